@@ -7,9 +7,9 @@ WHERE {
   BIND (?before + 1 AS ?edges)
   BIND (IRI(CONCAT(STR(walk:), STR(?edges))) AS ?next)
 } ;
-INSERT { ?leaf vk:subgraphNode ?parent ; ?next ?parent }
+INSERT { ?leaf ?next ?parent }
 WHERE {
   ?next a walk:Last ; walk:follows ?last .
   LATERAL { ?leaf ?last ?type . ?type rdfs:subClassOf ?parent }
-  FILTER NOT EXISTS { ?leaf vk:subgraphNode ?parent }
+  FILTER NOT EXISTS { ?leaf ?earlier ?parent }
 }

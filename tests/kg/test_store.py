@@ -101,3 +101,14 @@ def test_a_damaged_pointer_does_not_get_the_database_deleted(store, generation):
     (store / "store.json").write_bytes(intact)
     with Store(store).read() as database:
         assert len(database)
+
+
+@pytest.mark.parametrize(("unwanted", "kept"), [(1, 50), (50, 1), (50, 0)])
+def test_dropping_a_graph_keeps_the_rest_whichever_is_larger(unwanted, kept):
+    store, rest = Store("store"), {quad(number, "urn:other") for number in range(kept)}
+    with store.write() as database:
+        database.add_graph(NamedNode("urn:other"))
+        database.bulk_extend([*rest, *map(quad, range(unwanted))])
+    with store.write(without=[NamedNode("urn:g")]) as database:
+        assert list(database.named_graphs()) == [NamedNode("urn:other")]
+    assert contents(store) == rest

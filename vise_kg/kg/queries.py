@@ -1,7 +1,7 @@
 """Running SPARQL, and above all the queries that ship in `sparql/`."""
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,3 +71,18 @@ class View:
     def update(self, query: str, /) -> None:
         """Run a packaged update. It sees the whole database, whatever this view's graphs are."""
         self.database.update(query_text(query), prefixes=PREFIXES, custom_functions=_FUNCTIONS)
+
+
+def in_memory(triples: Iterable[ox.Triple]) -> View:
+    """A new database in memory, with these triples in its default graph."""
+    database = ox.Store()
+    database.bulk_extend(ox.Quad(*triple) for triple in triples)
+    return View(database)
+
+
+def n_triples(triples: Iterable[ox.Triple]) -> bytes:
+    """Some triples as N-Triples. Those of a CONSTRUCT never become Python objects."""
+    syntax = ox.RdfFormat.N_TRIPLES
+    if isinstance(triples, ox.QueryTriples):
+        return triples.serialize(format=syntax) or b""
+    return ox.serialize(triples, format=syntax) or b""

@@ -29,8 +29,10 @@ from vise_kg.files.locations import PathLike
 FORMAT = 1
 WRITER_WAIT_SECONDS = 5.0
 _OWN_FILES = {"store.json", "generations", "readers", "write.lock", "writer.txt"}
-# Oxigraph deletes a graph in one transaction, in memory. Past this size it is better to copy the rest.
+_RESTORE = "Restore a backup into a new --store."
+# Oxigraph deletes a graph in one transaction, in memory.
 _MAX_QUADS_TO_DELETE = 200_000
+_COPIES_IN_THE_TIME_OF_A_DELETION = 2
 
 
 class Store:
@@ -58,7 +60,7 @@ class Store:
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (ValueError, KeyError, TypeError, RecursionError) as error:
-            raise ViseError(f"{self.path / 'store.json'} is damaged. Restore the store from a backup.") from error
+            raise ViseError(f"{self.path / 'store.json'} is damaged. {_RESTORE}") from error
 
     @contextmanager
     def read(self) -> Iterator[ox.Store]:
@@ -103,31 +105,30 @@ class Store:
         if (generation := self.generation()) and not (self._generations / generation).is_dir():
             raise ViseError(
                 f"The store {self.path} is damaged: store.json names {generation}, which is not in its generations. "
-                "Copy the whole folder again, or restore it from a backup."
+                "Copy the whole folder again, or restore a backup into a new --store."
             )
 
     def _open(self, generation: str) -> ox.Store:
         try:
             return ox.Store.read_only(str(self._generations / generation))
         except (OSError, RuntimeError) as error:
-            raise ViseError(f"The store {self.path} is damaged ({error}). Restore it from a backup.") from error
+            raise ViseError(f"The store {self.path} is damaged ({error}). {_RESTORE}") from error
 
     def _copy(self, draft: Path, without: Sequence[ox.NamedNode]) -> ox.Store:
         if (generation := self.generation()) is None:
             return ox.Store(draft)
         current = self._open(generation)
-        unwanted = chain.from_iterable(current.quads_for_pattern(None, None, None, graph) for graph in without)
-        if next(islice(unwanted, _MAX_QUADS_TO_DELETE, None), None) is None:
+        kept = [graph for graph in current.named_graphs() if graph not in without]
+        if _is_best_to_delete(_quads(current, without), _quads(current, kept)):
             current.backup(draft)
             database = ox.Store(draft)
-            for graph in without:
-                database.remove_graph(graph)
+            for unwanted in without:
+                database.remove_graph(unwanted)
             return database
         database = ox.Store(draft)
-        for kept in current.named_graphs():
-            if kept not in without:
-                database.add_graph(kept)
-                database.bulk_extend(current.quads_for_pattern(None, None, None, kept))
+        for graph in kept:
+            database.add_graph(graph)
+        database.bulk_extend(_quads(current, kept))
         return database
 
     @contextmanager
@@ -165,6 +166,18 @@ class Store:
         for folder in self._generations.iterdir():
             if folder.name not in in_use:
                 discard(folder)
+
+
+def _quads(database: ox.Store, graphs: Iterable[ox.NamedNode | ox.BlankNode]) -> Iterator[ox.Quad]:
+    return chain.from_iterable(database.quads_for_pattern(None, None, None, graph) for graph in graphs)
+
+
+def _is_best_to_delete(unwanted: Iterator[ox.Quad], kept: Iterator[ox.Quad]) -> bool:
+    """Or else to copy the rest? It counts both side by side, so only as far as the smaller goes."""
+    for count, _ in enumerate(unwanted):
+        if count == _MAX_QUADS_TO_DELETE or not list(islice(kept, _COPIES_IN_THE_TIME_OF_A_DELETION)):
+            return False
+    return True
 
 
 def add_triples(database: ox.Store, graph: ox.NamedNode, triples: Iterable[ox.Triple]) -> None:

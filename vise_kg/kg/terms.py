@@ -1,5 +1,6 @@
 """Namespaces, and the passage between RDF terms and Python values."""
 
+import functools
 import re
 from typing import Any, TypeAlias
 from urllib.parse import quote
@@ -37,6 +38,7 @@ _PYTHON_TYPES: dict[str, Any] = {
 }
 
 
+@functools.lru_cache(maxsize=512)
 def iri(prefixed_name: str) -> NamedNode:
     """The IRI of a name such as `rdfs:label`."""
     prefix, _, local = prefixed_name.partition(":")
@@ -46,8 +48,8 @@ def iri(prefixed_name: str) -> NamedNode:
 def type_iri(node_id: str) -> NamedNode:
     """The IRI of an event type: Wikidata's where it is exactly one item, and otherwise one of our own."""
     if WIKIDATA_ID.fullmatch(node_id):
-        return iri(f"wd:{node_id}")
-    return iri(f"type:{quote(node_id.replace('/', '-'), safe='')}")
+        return NamedNode(PREFIXES["wd"] + node_id)
+    return NamedNode(PREFIXES["type"] + quote(node_id.replace("/", "-"), safe=""))
 
 
 def to_python(term: Term | None) -> Any:

@@ -1,4 +1,7 @@
-"""Subgraph vectors, redundancy removal and node weights. The queries in `sparql/derive` do the work."""
+"""Subgraph vectors, redundancy removal and node weights. The queries in `sparql/derive` do the work.
+
+Triples pass from one query to the next as N-Triples, which is several times as fast as Python objects.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,51 +9,56 @@ from collections.abc import Iterable
 import pyoxigraph as ox
 
 from vise_kg.errors import ViseError
-from vise_kg.kg.queries import View
+from vise_kg.kg.queries import View, n_triples
 from vise_kg.kg.terms import iri
 
 MAX_DEPTH = 200
 MAX_LEAF_ANCESTOR_PAIRS = 1_000_000
 
 
-def derive_facts(ontology: Iterable[ox.Triple]) -> list[ox.Triple]:
-    """The derived graph of an ontology."""
-    skeleton = list(_in_memory(ontology).construct("derive/skeleton.rq"))
-    _check_size(skeleton)
-    full = _walk(skeleton)
-    facts = list(full.construct("derive/subgraphs.rq"))
+def skeleton_of(ontology: Iterable[ox.Triple]) -> View:
+    """The part of an ontology that facts are derived from. Raises ViseError if it has no leaves, or is too large."""
+    skeleton = _from_text(n_triples(_from_text(n_triples(ontology)).construct("derive/skeleton.rq")))
+    _check_size(skeleton.database)
+    return skeleton
+
+
+def derive_subgraphs(skeleton: View) -> bytes:
+    """Each leaf's subgraph, as N-Triples."""
+    return n_triples(skeleton.construct("derive/subgraphs.rq"))
+
+
+def derive_weights(skeleton: View) -> bytes:
+    """Each type's leaf count, redundancy and weights, as N-Triples. It leaves its working notes in the skeleton."""
+    _walk(skeleton)
+    facts = []
     for query in ("leaf-counts", "redundancy", "centrality-weights"):
-        found = list(full.construct(f"derive/{query}.rq"))
-        _add(full, found)  # Later queries build on earlier ones.
-        facts += found
-    facts += full.construct("derive/distance-weights.rq", property=iri("vk:distanceWeight"))
+        facts.append(n_triples(skeleton.construct(f"derive/{query}.rq")))
+        _add(skeleton, facts[-1])  # Later queries build on earlier ones.
+    facts.append(n_triples(skeleton.construct("derive/distance-weights.rq", property=iri("vk:distanceWeight"))))
 
-    full.update("derive/sort-edges.ru")
-    reduced = _walk(full.construct("derive/reduced-graph.rq"))
-    facts += reduced.construct("derive/distance-weights.rq", property=iri("vk:reducedDistanceWeight"))
-    return facts
+    skeleton.update("derive/sort-edges.ru")
+    reduced = _from_text(n_triples(skeleton.construct("derive/reduced-graph.rq")))
+    _walk(reduced)
+    facts.append(n_triples(reduced.construct("derive/distance-weights.rq", property=iri("vk:reducedDistanceWeight"))))
+    return b"".join(facts)
 
 
-def _walk(skeleton: Iterable[ox.Triple]) -> View:
+def _walk(view: View) -> None:
     """Find the shortest path from each leaf to each of its ancestors."""
-    view = _in_memory(skeleton)
     view.update("derive/walk-start.ru")
     while view.ask("derive/walk-goes-on.rq"):
         view.update("derive/walk-step.ru")
-    return view
 
 
-def _check_size(skeleton: list[ox.Triple]) -> None:
+def _check_size(skeleton: ox.Store) -> None:
     """Count what the walk would store, since it would take minutes and gigabytes to find that it is too much."""
-    is_below, is_leaf = iri("rdfs:subClassOf"), iri("vk:leaf")
     parents = defaultdict(list)
-    for child, predicate, parent in skeleton:
-        if predicate == is_below:
-            parents[child.value].append(parent.value)
-    leaves = {t.subject for t in skeleton if t.predicate == is_leaf and t.object == ox.Literal(True)}
+    for edge in skeleton.quads_for_pattern(None, iri("rdfs:subClassOf"), None):
+        parents[str(edge.subject)].append(str(edge.object))
     pairs = 0
-    for leaf in leaves:
-        depth, level, reached = 0, {leaf.value}, {leaf.value}  # type: ignore[union-attr]
+    for quad in skeleton.quads_for_pattern(None, iri("vk:leaf"), ox.Literal(True)):
+        depth, level, reached = 0, {str(quad.subject)}, {str(quad.subject)}
         while level := {parent for child in level for parent in parents[child]} - reached:
             reached |= level
             if (depth := depth + 1) > MAX_DEPTH:
@@ -60,13 +68,15 @@ def _check_size(skeleton: list[ox.Triple]) -> None:
                 f"The ontology is over the limit of {MAX_LEAF_ANCESTOR_PAIRS:,} pairs of a leaf and an ancestor. "
                 "Keep fewer types, as with --root or --min-events."
             )
+    if not pairs:
+        raise ViseError("The ontology would have no leaves, so nothing was stored. Check the source.")
 
 
-def _in_memory(triples: Iterable[ox.Triple]) -> View:
+def _from_text(triples: bytes) -> View:
     view = View(ox.Store())
     _add(view, triples)
     return view
 
 
-def _add(view: View, triples: Iterable[ox.Triple]) -> None:
-    view.database.bulk_extend(ox.Quad(*triple) for triple in triples)
+def _add(view: View, triples: bytes) -> None:
+    view.database.load(triples, ox.RdfFormat.N_TRIPLES, lenient=True)

@@ -13,6 +13,9 @@ from vise_kg.ontology.storage import add_ontology
 from vise_kg.sources.data import OntologyData
 from vise_kg.table import Table, as_dataframe
 
+_Details = dict[str, list[tuple[str, str]]]
+"""The values of each field of a type, each after its language."""
+
 
 def load_hierarchy(ontology: str | None = None, *, store: PathLike | None = None) -> Hierarchy:
     """An ontology's event types, subgraph vectors and weights."""
@@ -28,19 +31,16 @@ def hierarchy_of(data: OntologyData, name: str = "unnamed") -> Hierarchy:
 
 
 def read_hierarchy(scope: Scope) -> Hierarchy:
-    types = {row["type"]: row for row in scope.types.select("hierarchy/types.rq")}
-    ids = {type_iri: row["id"] for type_iri, row in types.items()}
-    details: dict[str, dict[str, list[tuple[str, str]]]] = defaultdict(lambda: defaultdict(list))
-    # Plain terms, since `select` would double the time on an ontology of thousands of types.
+    details: dict[str, _Details] = defaultdict(lambda: defaultdict(list))
     for subject, field, value, language in scope.types.solutions("hierarchy/details.rq"):
         details[subject.value][field.value].append((language.value if language else "", value.value))
-    nodes = (_node(row, details[type_iri], ids) for type_iri, row in types.items())
-    return Hierarchy(scope.name, tuple(sorted(nodes, key=lambda node: (node.leaf, node.id))))
+    found = {row["type"]: _node(row, details[row["type"]]) for row in scope.types.select("hierarchy/types.rq")}
+    return Hierarchy(scope.name, tuple(sorted(found.values(), key=lambda node: (node.leaf, node.id))))
 
 
-def _node(row: dict[str, Any], details: dict[str, list[tuple[str, str]]], ids: dict[str, str]) -> Node:
-    def types(field: str) -> set[str]:
-        return {ids[value] for _, value in details[field] if value in ids}
+def _node(row: dict[str, Any], details: _Details) -> Node:
+    def types(column: str) -> set[str]:
+        return set((row[column] or "").split())
 
     def texts(field: str) -> Texts:
         grouped: Texts = {}

@@ -1,5 +1,6 @@
 """Putting ontologies into the store."""
 
+import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,9 +12,10 @@ import pyoxigraph as ox
 from vise_kg.errors import ViseError
 from vise_kg.files.locations import PathLike, packaged
 from vise_kg.kg import graphs
-from vise_kg.kg.store import WRITER_WAIT_SECONDS, Store, add_triples, graph_names
+from vise_kg.kg.queries import View, n_triples
+from vise_kg.kg.store import WRITER_WAIT_SECONDS, Store, graph_names
 from vise_kg.kg.terms import iri
-from vise_kg.ontology.derive import derive_facts
+from vise_kg.ontology.derive import derive_subgraphs, derive_weights, skeleton_of
 from vise_kg.parallel import map_ahead
 from vise_kg.sources.data import OntologyData, check_type_count
 
@@ -40,11 +42,11 @@ def check_name_is_free(name: str, *, store: PathLike | None = None) -> None:
 
 def save_ontology(data: OntologyData, name: str, *, store: PathLike | None = None, replace: bool = False) -> None:
     """Store an ontology with its events and derived facts, all or nothing."""
-    facts = _checked_facts(data)
+    skeleton = _checked_skeleton(data)
     with Store(store).write(without=graphs.graphs_of_ontology(name)) as database:
         if not replace:
             check_name_is_free(name, store=store)
-        _add_ontology(database, data, name, facts)
+        _add_ontology(database, data, name, skeleton)
 
 
 @contextmanager
@@ -64,7 +66,7 @@ def bundled_ontology() -> OntologyData:
 
 
 def add_ontology(database: ox.Store, data: OntologyData, name: str) -> None:
-    _add_ontology(database, data, name, _checked_facts(data))
+    _add_ontology(database, data, name, _checked_skeleton(data))
 
 
 def add_bundled(database: ox.Store) -> None:
@@ -72,7 +74,7 @@ def add_bundled(database: ox.Store) -> None:
     database.add(_BUNDLED_COPY)
 
 
-def _checked_facts(data: OntologyData) -> list[ox.Triple]:
+def _checked_skeleton(data: OntologyData) -> View:
     has_id = iri("vk:id")
     named = {triple for triple in data.triples if triple.predicate == has_id}
     ids = Counter(triple.object for triple in named)
@@ -83,19 +85,22 @@ def _checked_facts(data: OntologyData) -> list[ox.Triple]:
         raise ViseError(f"Several IDs would stand for {min(alike)}. Make them differ in more than '/' and '-'.")
     if repeated := [str(node_id) for node_id, count in ids.items() if count > 1]:
         raise ViseError(f"Several event types have the ID {', '.join(sorted(repeated))}. Give each its own vk:id.")
-    facts = derive_facts(data.triples)
-    if not any(fact.predicate == iri("vk:subgraphNode") for fact in facts):
-        raise ViseError("The ontology would have no leaves, so nothing was stored. Check the source.")
-    return facts
+    return skeleton_of(data.triples)
 
 
-def _add_ontology(database: ox.Store, data: OntologyData, name: str, facts: list[ox.Triple]) -> None:
-    add_triples(database, graphs.ontology_graph(name), _renamed(data.triples, graphs.ontology_graph(name)))
+def _add_ontology(database: ox.Store, data: OntologyData, name: str, skeleton: View) -> None:
+    own, events, derived = graphs.graphs_of_ontology(name)
+    load = partial(database.bulk_load, format=ox.RdfFormat.N_TRIPLES, lenient=True)
     counts = (ox.Triple(ox.NamedNode(key), iri("vk:eventCount"), ox.Literal(n)) for key, n in data.event_counts.items())
-    add_triples(database, graphs.derived_graph(name), [*facts, *counts])
-    load = partial(database.bulk_load, format=ox.RdfFormat.N_TRIPLES, to_graph=graphs.events_graph(name), lenient=True)
-    # One load keeps one core busy. Each takes hundreds of megabytes, so only two run at once.
-    list(map_ahead(load, data.events, ahead=2))
+    # Oxigraph's work on each of these keeps one core busy, and they do not depend on each other.
+    steps = (
+        lambda: load(derive_weights(skeleton) + n_triples(counts), to_graph=derived),
+        lambda: load(derive_subgraphs(skeleton), to_graph=derived),
+        lambda: load(n_triples(_renamed(data.triples, own)), to_graph=own),
+    )
+    list(map_ahead(operator.call, steps))
+    # A block of events takes hundreds of megabytes, so only two are loaded at once.
+    list(map_ahead(partial(load, to_graph=events), data.events, ahead=2))
 
 
 def _renamed(triples: Iterable[ox.Triple], ontology: ox.NamedNode) -> Iterator[ox.Triple]:
