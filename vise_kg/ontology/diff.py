@@ -1,7 +1,6 @@
 """What differs between two ontologies."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import pyoxigraph as ox
 
@@ -9,6 +8,7 @@ from vise_kg.files.locations import PathLike
 from vise_kg.kg.queries import View
 from vise_kg.kg.terms import Term, iri
 from vise_kg.ontology.blank_nodes import BlankNodes
+from vise_kg.ontology.node import Node
 from vise_kg.ontology.statements import named_types, short_name, statements_of, triples_in
 from vise_kg.table import Table, as_dataframe
 
@@ -43,38 +43,34 @@ def diff_table(old: PathLike, new: PathLike, *, lang: str = "en", store: PathLik
 diff = as_dataframe(diff_table)
 
 
-@dataclass
 class _Side:
-    view: View
-    lang: str
+    """One of the two ontologies."""
 
-    def __post_init__(self) -> None:
-        self.triples = triples_in(self.view)
-        self.types = {ox.NamedNode(name): node for name, node in named_types(self.view).items()}
-        self.headers = {t.subject for t in self.triples if t.predicate == _IS_A and t.object == iri("owl:Ontology")}
-        self.terms = {term for triple in self.triples for term in triple}
-        self.blanks = BlankNodes(self.triples)
-        named = (triple for triple in self.triples if not isinstance(triple.subject, ox.BlankNode))
+    def __init__(self, view: View, lang: str) -> None:
+        self.lang = lang
+        triples = triples_in(view)
+        self.types: dict[Term, Node] = {ox.NamedNode(name): node for name, node in named_types(view).items()}
+        self.leaves = {t.subject for t in triples if t.predicate == iri("vk:leaf") and t.object == ox.Literal(True)}
+        self.headers = {t.subject for t in triples if t.predicate == _IS_A and t.object == iri("owl:Ontology")}
+        self.terms = {term for triple in triples for term in triple}
+        self.blanks = BlankNodes(triples)
+        named = (triple for triple in triples if not isinstance(triple.subject, ox.BlankNode))
         self.statements = {self._key(triple): triple for triple in named}
         self.axioms = {self.blanks.content(root): root for root in self.blanks.roots}
 
     def beyond(self, other: "_Side") -> Iterator[tuple[str, str, str, str]]:
         """Rows for what this side has and the other lacks."""
-        own_types = {subject: [] for subject in self.types.keys() - other.types.keys()}  # type: ignore[var-annotated]
+        own_types: dict[Term, list[str]] = {subject: [] for subject in self.types.keys() - other.types.keys()}
         for key in self.statements.keys() - other.statements.keys():
             subject, predicate, value = self.statements[key]
-            if subject in own_types and (predicate == _PARENT and value in self.types):
+            added_by_export = predicate == _IS_A and value in _DECLARATIONS and subject in other.terms
+            if subject in own_types and predicate == _PARENT and value in self.types:
                 own_types[subject].append(self._show(value))
-            elif subject in own_types and (isinstance(value, ox.Literal) or _describes_type(predicate, value)):
-                continue
-            elif not (
-                predicate == _IS_A and value in _DECLARATIONS and subject in other.terms
-            ):  # An export adds those.
+            elif not added_by_export and not (subject in own_types and _describes_type(predicate, value)):
                 yield (*self._name(subject), short_name(predicate.value), self._show(value))
-        for subject, parents in own_types.items():
-            is_leaf = ox.Quad(subject, iri("vk:leaf"), ox.Literal(True)) in self.view.database
+        for kind, parents in own_types.items():
             place = f"under {', '.join(sorted(parents))}" if parents else "at the top"
-            yield (*self._name(subject), "leaf" if is_leaf else "branch", place)
+            yield (*self._name(kind), "leaf" if kind in self.leaves else "branch", place)
         for content in self.axioms.keys() - other.axioms.keys():
             yield "", "", "axiom", self._show(self.axioms[content])
 
@@ -86,7 +82,7 @@ class _Side:
         return first, triple.predicate.value, second
 
     def _name(self, subject: Term) -> tuple[str, str]:
-        if node := self.types.get(subject):  # type: ignore[arg-type]
+        if node := self.types.get(subject):
             return node.id, node.label(self.lang)
         return "ontology" if subject in self.headers else self._show(subject), ""
 
@@ -125,4 +121,5 @@ class _Side:
 
 def _describes_type(predicate: ox.NamedNode, value: Term) -> bool:
     """Whether a statement is part of making an event type, and no axiom in its own right."""
-    return predicate == iri("vk:member") or value in (iri("owl:Class"), iri("owl:Thing"))
+    is_class = value in (iri("owl:Class"), iri("owl:Thing"))
+    return is_class or isinstance(value, ox.Literal) or predicate == iri("vk:member")

@@ -1,7 +1,7 @@
 """The one value that crosses from the graph to the tensors."""
 
 import hashlib
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vise_kg.errors import ViseError
+from vise_kg.kg.traversal import nearest_first
 from vise_kg.ontology.names import Names
 from vise_kg.ontology.node import Node
 
@@ -105,11 +106,12 @@ class Hierarchy:
 
     def ancestors(self, node_id: str) -> list[Node]:
         """A node and all above it, nearest first."""
-        return self._reach(node_id, upwards=True)
+        return [self[found] for found in nearest_first([node_id], lambda child: self[child].parents)]
 
     def descendants(self, node_id: str) -> list[Node]:
         """A node and all below it, nearest first."""
-        return self._reach(node_id, upwards=False)
+        below = nearest_first([node_id], lambda parent: (child.id for child in self.children[parent]))
+        return [self[found] for found in below]
 
     def path(self, node_id: str, among: Container[str] | None = None) -> list[Node]:
         """One way from a root down to a node, for people to read. Each step up takes the narrowest of `among`."""
@@ -118,13 +120,3 @@ class Hierarchy:
             node_id = min(above, key=lambda node: node.leaves).id
             path[node_id] = self[node_id]
         return list(path.values())[::-1]
-
-    def _reach(self, start: str, *, upwards: bool) -> list[Node]:
-        found, seen = [self[start]], {start}
-        for node in found:
-            neighbours: Iterable[Node] = map(self.__getitem__, node.parents) if upwards else self.children[node.id]
-            for neighbour in neighbours:
-                if neighbour.id not in seen:
-                    seen.add(neighbour.id)
-                    found.append(neighbour)
-        return found

@@ -1,13 +1,12 @@
 """An ontology's own statements as a working copy in memory, for export, comparison and checking."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import pyoxigraph as ox
 
 from vise_kg.files.locations import PathLike
 from vise_kg.kg.graphs import ontology_graph
-from vise_kg.kg.queries import View
+from vise_kg.kg.queries import View, in_memory
 from vise_kg.kg.terms import PREFIXES
 from vise_kg.ontology.node import Node
 from vise_kg.ontology.scope import Scope, open_ontology
@@ -18,7 +17,7 @@ _FILE_SUFFIXES = {".owl", ".owx", ".rdf", ".xml", ".ttl", ".nt", ".jsonld", ".gr
 def stored_statements(scope: Scope) -> View:
     """A copy of a stored ontology, without its events and derived facts."""
     quads = scope.database.quads_for_pattern(None, None, None, ontology_graph(scope.name))
-    return _in_memory(quad.triple for quad in quads)
+    return in_memory(quad.triple for quad in quads)
 
 
 def statements_of(name_or_file: PathLike | None, store: PathLike | None) -> View:
@@ -31,7 +30,7 @@ def statements_of(name_or_file: PathLike | None, store: PathLike | None) -> View
     from vise_kg.sources.graphml import read_graphml
     from vise_kg.sources.owl import read_owl
 
-    return _in_memory((read_graphml if path.suffix.lower() == ".graphml" else read_owl)(path).triples)
+    return in_memory((read_graphml if path.suffix.lower() == ".graphml" else read_owl)(path).triples)
 
 
 def triples_in(view: View) -> list[ox.Triple]:
@@ -54,9 +53,3 @@ def short_name(address: str) -> str:
         if address.startswith(namespace):
             return f"{prefix}:{address.removeprefix(namespace)}"
     return f"<{address}>"
-
-
-def _in_memory(triples: Iterable[ox.Triple]) -> View:
-    database = ox.Store()
-    database.bulk_extend(ox.Quad(*triple) for triple in triples)
-    return View(database)

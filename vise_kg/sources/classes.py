@@ -46,10 +46,22 @@ def read_classes(name_or_path: PathLike) -> list[BenchmarkClass]:
     return list(classes.values())
 
 
+def benchmark_names(leaves: set[str]) -> dict[str, list[str]]:
+    """The names that a bundled table gives these leaves, if they are exactly its classes."""
+    for table in _bundled().values():
+        names = {entry.id: [entry.name] for entry in read_classes(table)}
+        if names.keys() == leaves:
+            return names
+    return {}
+
+
+def _bundled() -> dict[str, Path]:
+    return {file.stem: file for file in sorted((packaged("ontologies") / "classes").glob("*.tsv"))}
+
+
 def _locate(name: str) -> Path:
     if Path(name).is_file():
         return Path(name)
-    bundled = {file.stem: file for file in sorted((packaged("ontologies") / "classes").glob("*.tsv"))}
-    if name not in bundled:
+    if name not in (bundled := _bundled()):
         raise ViseError(f"{name} is neither a file nor one of {', '.join(bundled)}.{suggest(name, bundled)}")
     return bundled[name]

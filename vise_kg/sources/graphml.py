@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 
 from vise_kg.errors import ViseError
 from vise_kg.files.locations import PathLike
+from vise_kg.sources.classes import benchmark_names
 from vise_kg.sources.data import EventType, OntologyData, check_type_count, header
-from vise_kg.sources.published import benchmark_names
 from vise_kg.sources.xml_tree import local_name, read_xml
 
 

@@ -7,7 +7,7 @@ import pyoxigraph as ox
 
 from vise_kg.errors import ViseError
 from vise_kg.files.locations import PathLike
-from vise_kg.kg.queries import View
+from vise_kg.kg.queries import View, in_memory
 from vise_kg.kg.terms import iri
 from vise_kg.sources.data import OntologyData, header
 from vise_kg.sources.owl_types import adopt_new_classes
@@ -20,8 +20,7 @@ _EVENTS = iri("vk:events")  # where owl/move-events.ru puts them
 
 def read_owl(path: PathLike) -> OntologyData:
     """Read RDF/XML, Turtle, OWL/XML or JSON-LD. All that the file says is kept, except for its imports."""
-    view = View(ox.Store())
-    view.database.bulk_extend(ox.Quad(*triple) for triple in read_rdf(path))
+    view = in_memory(read_rdf(path))
     if view.ask("owl/has-triple-terms.rq"):
         raise ViseError(f"{path} has triples inside triples (RDF 1.2), which OWL cannot express. Remove them.")
     for row in view.select("owl/imports.rq"):

@@ -11,6 +11,7 @@ import pyoxigraph as ox
 
 from vise_kg.kg.queries import View
 from vise_kg.kg.terms import PREFIXES, WIKIDATA_ID, iri
+from vise_kg.kg.traversal import reach
 from vise_kg.sources.data import check_type_count
 
 log = logging.getLogger(__name__)
@@ -45,10 +46,10 @@ def adopt_new_classes(view: View, candidates: str) -> int:
     return len(ids) + len(new)
 
 
-def _other_things(view: View, types: Iterable[str], neighbours: Links) -> set[str]:
+def _other_things(view: View, types: Iterable[str], neighbours: Links) -> frozenset[str]:
     """Classes such as Venue: they lie apart from the event types, and axioms use them to describe something."""
     used = {row["class"] for row in view.select("owl/describing-classes.rq")}
-    others = _reach(used & neighbours.keys(), neighbours) - _reach(types, neighbours)
+    others = reach(used & neighbours.keys(), neighbours.__getitem__) - reach(types, neighbours.__getitem__)
     if others:
         log.info("Kept as classes, but not as event types, since none lies above or below them: %s.", _listed(others))
     return others
@@ -57,7 +58,7 @@ def _other_things(view: View, types: Iterable[str], neighbours: Links) -> set[st
 def _new_leaves(undecided: set[str], declared: set[str], parents: Links, children: Links) -> set[str]:
     """The classes without children, and one member of each cycle that would otherwise have no leaf."""
     leaves = {name for name in undecided if not children[name]}
-    covered = _reach(leaves | declared, parents)
+    covered = set(reach(leaves | declared, parents.__getitem__))
     for name in sorted(undecided - covered):
         seen = set()
         while name not in seen and name not in covered and children[name]:
@@ -65,16 +66,9 @@ def _new_leaves(undecided: set[str], declared: set[str], parents: Links, childre
             name = min(children[name])
         if name in seen and name in undecided:
             leaves.add(name)
-            covered |= _reach([name], parents)
+            covered |= reach([name], parents.__getitem__)
         covered |= seen
     return leaves
-
-
-def _reach(starts: Iterable[str], links: Links) -> set[str]:
-    found = frontier = set(starts)
-    while frontier := {other for name in frontier for other in links[name]} - found:
-        found |= frontier
-    return found
 
 
 def _adopt(database: ox.Store, subject: ox.NamedNode, node_id: str, *, leaf: bool) -> None:
@@ -101,6 +95,6 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", local))).lower() or "type"
 
 
-def _listed(names: set[str]) -> str:
+def _listed(names: Iterable[str]) -> str:
     words = sorted(map(_words, names))
     return ", ".join(words[:10]) + (f" and {len(words) - 10:,} more" if len(words) > 10 else "")

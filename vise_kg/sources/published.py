@@ -10,8 +10,8 @@ import msgspec
 from vise_kg.errors import ViseError, suggest
 from vise_kg.files.downloads import download
 from vise_kg.files.locations import PathLike, packaged
-from vise_kg.files.tables import read_table
 from vise_kg.files.text import read_text
+from vise_kg.sources.classes import benchmark_names
 from vise_kg.sources.data import EventType, OntologyData, check_type_count, header
 
 log = logging.getLogger(__name__)
@@ -78,13 +78,3 @@ def _locate(name: str) -> Path:
         known = list(published["ontologies"])
         raise ViseError(f"{name} is neither a file nor one of {', '.join(known)}.{suggest(name, known)}")
     return download(f"{published['base']}/{entry['folder']}/data.json", f"sha256:{entry['sha256']}")
-
-
-def benchmark_names(leaves: set[str]) -> dict[str, list[str]]:
-    """The names that a benchmark gives these leaves, if they are exactly its classes."""
-    for table in sorted((packaged("ontologies") / "classes").glob("*.tsv")):
-        rows = read_table(table, {"class": (), "wikidata_id": ()}, ["class"])
-        names = {row.cells.get("wikidata_id", ""): [row.cells["class"]] for row in rows}
-        if names.keys() == leaves:
-            return names
-    return {}

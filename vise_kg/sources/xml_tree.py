@@ -19,11 +19,12 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 def read_xml(path: PathLike) -> Element:
     """The root of an XML file. Entities that hold a short text work, and any that points elsewhere is refused."""
-    if existing_file(path).stat().st_size > MAX_DOCUMENT_CHARACTERS:
+    file = existing_file(path)
+    if file.stat().st_size > MAX_DOCUMENT_CHARACTERS:
         raise ViseError(
             f"{path} is over the limit of {MAX_DOCUMENT_CHARACTERS >> 20} MB for XML. Is it the right file?"
         )
-    document = existing_file(path).read_bytes()
+    document = file.read_bytes()
     builder = _GuardedBuilder(path, references=document.count(b"&"))
     parser = expat.ParserCreate(namespace_separator="}", intern=None)
     parser.buffer_text = True

@@ -9,7 +9,7 @@ import pyoxigraph as ox
 from vise_kg.errors import ViseError
 from vise_kg.files.locations import PathLike
 from vise_kg.kg import graphs
-from vise_kg.kg.queries import View
+from vise_kg.kg.queries import View, in_memory
 from vise_kg.kg.terms import iri
 from vise_kg.ontology.build.catalogue import Catalogue
 from vise_kg.ontology.build.options import Options
@@ -77,9 +77,7 @@ def with_event_counts(data: OntologyData) -> Built:
 
 def _taxonomy_in(triples: Iterable[ox.Triple]) -> tuple[Taxonomy, dict[str, str]]:
     """A taxonomy whose types are named by their IRIs, and the IRI of each."""
-    view = View(ox.Store())
-    view.database.bulk_extend(ox.Quad(*triple) for triple in triples)
-    rows = list(view.select("build/places.rq"))
+    rows = list(in_memory(triples).select("build/places.rq"))
     parents: dict[str, frozenset[str]] = {}
     for row in rows:
         parents[row["type"]] = parents.get(row["type"], frozenset()).union(filter(None, [row["parent"]]))

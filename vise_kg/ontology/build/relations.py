@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from vise_kg.ontology.build.taxonomy import NOTHING, Taxonomy, reach
+from vise_kg.kg.traversal import reach
+from vise_kg.ontology.build.taxonomy import NOTHING, Taxonomy
 from vise_kg.sources.wikidata.facts import PART_OF, REDIRECT, RELATIONS, SPORT, SUBCLASS_OF, Wikidata
 
 _SUBJECT, _PROPERTY, _VALUE = pl.col("subject"), pl.col("property"), pl.col("value")

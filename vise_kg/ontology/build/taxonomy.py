@@ -1,25 +1,15 @@
 """Event types under their parents, and the few ways in which a build reshapes them. Cycles are allowed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
+from vise_kg.kg.traversal import reach
+
 Types: TypeAlias = frozenset[str]
 NOTHING: Types = frozenset()
-
-
-def reach(start: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> Types:
-    """The start, and all that can be reached from it."""
-    found = set(start)
-    waiting = list(found)
-    while waiting:
-        for neighbour in neighbours(waiting.pop()):
-            if neighbour not in found:
-                found.add(neighbour)
-                waiting.append(neighbour)
-    return frozenset(found)
 
 
 @dataclass(frozen=True)

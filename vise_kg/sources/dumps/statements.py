@@ -6,7 +6,7 @@ and callers decode the few that they keep.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import polars as pl
 
@@ -39,6 +39,14 @@ def statements(dump: DumpFile, blocks: Iterable[bytes]) -> Iterator[pl.LazyFrame
             regular = regular.vstack(_salvage(others, prefixes, dump).to_frame())
         terms = pl.col("line").str.splitn(" ", 3).struct.rename_fields(["subject", "predicate", "rest"])
         yield _expanded(regular.lazy().select(terms).unnest("line"), prefixes)
+
+
+def statements_with(predicates: Mapping[str, str], dump: DumpFile, blocks: Iterable[bytes]) -> Iterator[pl.LazyFrame]:
+    """Only the statements with one of `predicates`, which are IRIs by name. The column `property` has that name."""
+    names = {f"<{predicate}>": name for name, predicate in predicates.items()}
+    for table in statements(dump, blocks):
+        named = table.with_columns(property=PREDICATE.replace_strict(names, default=None))
+        yield named.drop_nulls("property").collect().lazy()
 
 
 def literal(rest: pl.Expr) -> pl.Expr:

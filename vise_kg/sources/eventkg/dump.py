@@ -11,7 +11,7 @@ from vise_kg.errors import ViseError
 from vise_kg.kg.terms import PREFIXES
 from vise_kg.sources.dumps.extract import extract
 from vise_kg.sources.dumps.files import DumpFile, is_archive
-from vise_kg.sources.dumps.statements import PREDICATE, REST, SUBJECT, in_languages, literal, statements
+from vise_kg.sources.dumps.statements import REST, SUBJECT, in_languages, literal, statements_with
 from vise_kg.sources.eventkg.listing import BEGIN, END, IS_EVENT, ITEM, LABEL, PREDICATES
 from vise_kg.sources.wikidata.facts import item_id
 
@@ -50,10 +50,7 @@ def _is_needed(name: str) -> bool:
 
 
 def _parse(dump: DumpFile, blocks: Iterable[bytes], languages: Sequence[str]) -> Iterator[pl.DataFrame]:
-    names = {f"<{predicate}>": name for name, predicate in PREDICATES.items()}
-    for table in statements(dump, blocks):
-        useful = table.with_columns(property=PREDICATE.replace_strict(names, default=None)).drop_nulls("property")
-        yield _facts(useful.collect().lazy(), languages).collect()
+    return (_facts(table, languages).collect() for table in statements_with(PREDICATES, dump, blocks))
 
 
 def _facts(table: pl.LazyFrame, languages: Sequence[str]) -> pl.LazyFrame:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import polars as pl
 
 from vise_kg.sources.dumps.files import DumpFile
-from vise_kg.sources.dumps.statements import PREDICATE, REST, SUBJECT, in_languages, literal, statements
+from vise_kg.sources.dumps.statements import REST, SUBJECT, in_languages, literal, statements_with
 from vise_kg.sources.wikidata.facts import (
     CATEGORY,
     ENGLISH_WIKIPEDIA,
@@ -21,11 +21,8 @@ _PROPERTY = pl.col("property")
 
 
 def parse_truthy(dump: DumpFile, blocks: Iterable[bytes], languages: Sequence[str]) -> Iterator[pl.DataFrame]:
-    """Yield the facts of each block."""
-    names = {f"<{predicate}>": name for name, predicate in PREDICATES.items()}
-    for table in statements(dump, blocks):
-        useful = table.with_columns(property=PREDICATE.replace_strict(names, default=None)).drop_nulls("property")
-        yield _facts(useful.collect().lazy(), languages).collect()
+    """The facts of each block."""
+    return (_facts(table, languages).collect() for table in statements_with(PREDICATES, dump, blocks))
 
 
 def _facts(table: pl.LazyFrame, languages: Sequence[str]) -> pl.LazyFrame:
