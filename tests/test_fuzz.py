@@ -25,7 +25,7 @@ from vise_kg.kg.store import Store
 from vise_kg.ontology.curation import read_curation
 from vise_kg.ontology.manage import _dumped_quads
 from vise_kg.ontology.nodes import hierarchy_of
-from vise_kg.ontology.query import result_table, run_query
+from vise_kg.ontology.query import read_query, result_table
 from vise_kg.scoring.answers import describe
 from vise_kg.scoring.folder import About, read_model, write_model
 from vise_kg.scoring.ontology_head import OntologyHead
@@ -146,7 +146,7 @@ def use_sidecar(file):
 
 
 def use_query(file):
-    with run_query(file) as result:
+    with read_query(file).run() as result:
         result_table(result).write(io.StringIO(), "json")
 
 

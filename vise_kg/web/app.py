@@ -11,11 +11,11 @@ from starlette.types import ASGIApp
 
 from vise_kg.archive.records import storable
 from vise_kg.errors import ViseError
+from vise_kg.ontology.query_processes import QueryProcesses
 from vise_kg.web.endpoint import endpoint_routes
 from vise_kg.web.guard import Guard
 from vise_kg.web.photos import correction_routes, photo_routes
 from vise_kg.web.prediction import prediction_routes
-from vise_kg.web.query_pool import QueryPool
 from vise_kg.web.site import Site
 from vise_kg.web.types import type_routes
 
@@ -23,13 +23,13 @@ from vise_kg.web.types import type_routes
 _NO_TELEMETRY: Any = {"auto_configure": False, "tracing": False, "metrics": False, "logs": False}
 
 
-def create_app(site: Site, pool: QueryPool, *, token: str, query_seconds: float) -> ASGIApp:
+def create_app(site: Site, processes: QueryProcesses, *, token: str, query_seconds: float) -> ASGIApp:
     # FastAPI's pages of documentation load their scripts from the internet.
     app = FastAPI(
         title="vise-kg", openapi_url="/api/openapi.json", docs_url=None, redoc_url=None, telemetry=_NO_TELEMETRY
     )
     app.add_exception_handler(ViseError, _explain)
-    app.include_router(endpoint_routes(site, pool, query_seconds))
+    app.include_router(endpoint_routes(site, processes, query_seconds))
     for routes in (prediction_routes, type_routes, photo_routes, correction_routes):
         app.include_router(routes(site))
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules would not load.

@@ -10,9 +10,9 @@ from starlette.datastructures import QueryParams
 from vise_kg.files.locations import packaged
 from vise_kg.kg.queries import query_text
 from vise_kg.kg.terms import PREFIXES
+from vise_kg.ontology.query_processes import QueryProcesses
 from vise_kg.web.guard import read_body
-from vise_kg.web.query_pool import QueryPool
-from vise_kg.web.query_worker import Question
+from vise_kg.web.query_worker import Question, ask
 from vise_kg.web.site import Site
 
 MAX_QUERY_BYTES = 1 << 20
@@ -20,7 +20,7 @@ MAX_QUERIES_AT_ONCE = 4
 _READ_ONLY = "This endpoint is read-only. Use `vise-kg load` to add RDF."
 
 
-def endpoint_routes(site: Site, pool: QueryPool, seconds: float) -> APIRouter:
+def endpoint_routes(site: Site, processes: QueryProcesses, seconds: float) -> APIRouter:
     router = APIRouter()
     at_once = anyio.CapacityLimiter(MAX_QUERIES_AT_ONCE)
 
@@ -42,7 +42,7 @@ def endpoint_routes(site: Site, pool: QueryPool, seconds: float) -> APIRouter:
             named_graphs=parameters.getlist("named-graph-uri"),
             seconds=seconds,
         )
-        answer = await anyio.to_thread.run_sync(pool.ask, question, limiter=at_once, abandon_on_cancel=True)
+        answer = await anyio.to_thread.run_sync(ask, processes, question, limiter=at_once, abandon_on_cancel=True)
         if answer.status != 200:
             raise HTTPException(answer.status, answer.body.decode())
         return Response(answer.body, media_type=answer.media_type, headers={"vary": "accept"})

@@ -1,12 +1,11 @@
-"""The process in which clients' SPARQL runs. Oxigraph cannot stop a query, but a process can be killed."""
+"""Answering clients' SPARQL, in processes that are held to limits of time and memory."""
 
-import faulthandler
+import functools
 import io
 import re
-import signal
 import sys
 from contextlib import suppress
-from typing import IO, Any, TypeVar
+from typing import Any
 
 import msgspec
 import pyoxigraph as ox
@@ -15,11 +14,11 @@ from vise_kg.errors import ViseError
 from vise_kg.kg.queries import View
 from vise_kg.kg.terms import PREFIXES
 from vise_kg.ontology.query import Result, bad_sparql, run_on
+from vise_kg.ontology.query_processes import CrashError, OutOfTimeError, QueryProcesses
 from vise_kg.ontology.scope import Scope, open_ontology
 
 MAX_RESULT_BYTES = 64 << 20
 MAX_MEMORY_BYTES = 4 << 30
-Message = TypeVar("Message")
 
 _ROW_FORMATS = {
     "application/sparql-results+json": ox.QueryResultsFormat.JSON,
@@ -56,20 +55,18 @@ class Answer(msgspec.Struct):
     media_type: str = "text/plain"
 
 
-def send(message: msgspec.Struct, stream: IO[bytes]) -> None:
-    data = msgspec.msgpack.encode(message)
-    stream.writelines([len(data).to_bytes(8), data])
-    stream.flush()
+def ask(processes: QueryProcesses, question: Question) -> Answer:
+    try:
+        return processes.call(functools.partial(_answer, question), question.seconds)
+    except OutOfTimeError:
+        cause = f"was stopped at the limit of {question.seconds:g} s. Narrow it, or raise --query-seconds"
+    except (CrashError, MemoryError):
+        cause = f"is nested too deeply, or needs over {MAX_MEMORY_BYTES >> 30} GB of memory. Simplify it"
+    return Answer(503, f"The query {cause}.".encode())
 
 
-def receive(kind: type[Message], stream: IO[bytes]) -> Message | None:
-    """The next message, or None if the other side has gone."""
-    with suppress(msgspec.DecodeError):
-        return msgspec.msgpack.decode(stream.read(int.from_bytes(stream.read(8))), type=kind)
-    return None
-
-
-def answer(question: Question) -> Answer:
+def _answer(question: Question) -> Answer:
+    _limit_resources()
     try:
         # Oxigraph would call any address that a SERVICE clause names, and has no switch against it.
         if refusal := _error_without_service(question.sparql):
@@ -137,19 +134,3 @@ def _limit_resources() -> None:
         for kind, most in ((resource.RLIMIT_DATA, MAX_MEMORY_BYTES), (resource.RLIMIT_CORE, 0)):
             with suppress(ValueError, OSError):
                 resource.setrlimit(kind, (most, most))
-
-
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends this process.
-    _limit_resources()
-    send(Answer(200, b"ready"), sys.stdout.buffer)
-    while question := receive(Question, sys.stdin.buffer):
-        # This timer needs no interpreter lock, and ends the process even if the server has been killed.
-        faulthandler.dump_traceback_later(question.seconds, exit=True)
-        reply = answer(question)
-        faulthandler.cancel_dump_traceback_later()
-        send(reply, sys.stdout.buffer)
-
-
-if __name__ == "__main__":
-    main()

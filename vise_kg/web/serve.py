@@ -17,14 +17,13 @@ from vise_kg.errors import ViseError, require_extra
 from vise_kg.files.locations import PathLike
 from vise_kg.inference.classifier import Classifier, load_classifier
 from vise_kg.inference.encoders import Precision
-from vise_kg.web.query_pool import QueryPool
+from vise_kg.ontology.query_processes import QueryProcesses, check_seconds
 from vise_kg.web.site import Site
 
 if TYPE_CHECKING:
     import uvicorn
 
 log = logging.getLogger(__name__)
-MAX_QUERY_SECONDS = 86_400
 
 
 class Prepared(NamedTuple):
@@ -73,14 +72,13 @@ def prepare(site: Site, *, port: int, query_seconds: float) -> Iterator[Prepared
 
     from vise_kg.web.app import create_app
 
-    if not 0 < query_seconds <= MAX_QUERY_SECONDS:
-        raise ViseError(f"--query-seconds must be above 0 and at most {MAX_QUERY_SECONDS:,}, not {query_seconds}.")
+    check_seconds(query_seconds, "--query-seconds")
     token = os.environ.get("VISE_KG_TOKEN") or secrets.token_urlsafe(24)
     if not re.fullmatch(r"[\w.~-]{16,}", token, re.ASCII):
         raise ViseError("VISE_KG_TOKEN must be at least 16 letters, digits, '-', '_', '.' or '~'.")
     site.check()
-    with _listen(port) as listener, closing(QueryPool()) as pool:
-        app = create_app(site, pool, token=token, query_seconds=query_seconds)
+    with _listen(port) as listener, closing(QueryProcesses()) as processes:
+        app = create_app(site, processes, token=token, query_seconds=query_seconds)
         # An access log would hold tokens.
         config = uvicorn.Config(
             app, log_config=None, access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=2
