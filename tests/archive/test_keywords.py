@@ -1,5 +1,7 @@
 import json
+import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -164,3 +166,11 @@ def test_exported_corrections_are_training_data(indexed, name):
     assert [(path, sorted(labels)) for path, labels in read_photos(name)] == [
         (indexed / "flood-0.jpg", ["Q79602/Q8081", "Q847"])
     ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="quotes for a POSIX shell")
+def test_the_printed_command_keeps_a_folders_name_as_text(folder, model, cli):
+    odd = folder.rename(folder.with_name('Ann\'s "$HOME"'))
+    index(odd, model=model)
+    command = cli("keywords", "--csv", "my keywords.csv").err.partition("run: ")[2].splitlines()[0]
+    assert shlex.split(command) == ["exiftool", "-csv+=my keywords.csv", "-sep", ";;", "-r", str(odd)]

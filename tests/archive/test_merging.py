@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vise_kg.archive import markup
 from vise_kg.archive.merging import Keywords, with_keywords, without_keywords
 from vise_kg.archive.xmp import EMPTY, FLAT, PATHS, TERMS, Packet, one_line
 
@@ -76,3 +77,10 @@ def test_undo_keeps_copies_once_the_user_has_added_to_their_list():
 def test_what_cannot_be_understood_is_refused(data, cause):
     with pytest.raises(ValueError, match=cause):
         merge(Packet(data), FLOOD)
+
+
+def test_a_sidecar_may_have_many_elements_but_not_past_the_limit(monkeypatch):
+    monkeypatch.setattr(markup, "MAX_ELEMENTS", 100)
+    assert len(markup.parse(b"<a>" + b"\n <b/>" * 99 + b"</a>").children) == 99
+    with pytest.raises(ValueError, match="limit of 100 elements"):
+        markup.parse(b"<a>" + b"<b/>" * 100 + b"</a>")

@@ -20,10 +20,12 @@ EVENING = datetime(2013, 4, 27, 21, 5)
         "4/27/13 21:05",
         "27 April 2013, 21:05",
         "Apr 27, 2013 9:05 pm",
+        "Sat Apr 27 21:05:00 CST 2013",
         "41391.878472",
         EVENING,
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_spellings_of_one_moment(text):
     assert parse_time(text) == EVENING
 

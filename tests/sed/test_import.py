@@ -198,3 +198,9 @@ def test_the_development_set_has_the_papers_counts(shared):
     sed.import_posts(shared / "data/sed2013/sed2013_task2_dataset_train_gs.csv", "sed")
     counts = vise_kg.query("SELECT ?c (COUNT(*) AS ?n) WHERE { ?label vk:className ?c } GROUP BY ?c ORDER BY ?c")
     assert list(counts["n"]) == [2435, 118, 272, 36, 24121, 199, 159, 225, 189]
+
+
+def test_a_mistyped_class_of_no_event_is_reported(cli):
+    write("a.csv", "id,label\n1,concert\n2,nothing\n")
+    assert "Did you mean 'nothing'" in cli("sed", "import", "a.csv", "--name", "a", "--non-event", "nothin").err
+    assert "--non-event" not in cli("sed", "import", "a.csv", "--name", "b", "--non-event", "Nothing").err

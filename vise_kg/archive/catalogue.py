@@ -98,10 +98,6 @@ def open_catalogue(store: PathLike | None) -> Iterator[Catalogue]:
         yield catalogue
 
 
-def path_list(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-
-
 def absolute(path: PathLike) -> Path:
     """A user's path as collections know it. A link to a file is a photo of its own, so it is not followed."""
     given = Path(path)

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pyoxigraph as ox
 
-from vise_kg.archive.catalogue import open_catalogue, path_list
+from vise_kg.archive.catalogue import open_catalogue
 from vise_kg.archive.records import CORRECTIONS, PHOTO, Photo, remove_about, storable, term
 from vise_kg.archive.verdicts import NO_EVENT, Verdicts, read_verdicts
 from vise_kg.errors import ViseError
-from vise_kg.files.atomic import atomic_file
-from vise_kg.files.locations import PathLike
+from vise_kg.files.locations import PathLike, path_list
+from vise_kg.files.results import save_table
 from vise_kg.images.duplicates import group_hashes, perceptual_hash
 from vise_kg.images.loader import UnreadableImageError
 from vise_kg.kg.queries import View
@@ -69,12 +69,11 @@ def shows_another_picture(database: ox.Store, photo: Photo) -> bool:
 
 def export_corrections(path: PathLike, *, ontology: str | None = None, store: PathLike | None = None) -> int:
     """Write the corrections as a manifest for `train --data`, and return the number of photos in it."""
-    if (suffix := Path(path).suffix.lower()) not in _MANIFEST_FORMATS:
+    if Path(path).suffix.lower() not in _MANIFEST_FORMATS:
         raise ViseError(f"{path} must end in {', '.join(_MANIFEST_FORMATS)}, which chooses the manifest's format.")
     with open_catalogue(store) as catalogue:
         table = training_table(read_verdicts(catalogue, ontology))
-    with atomic_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
-        table.write(stream, suffix[1:])
+    save_table(table, path)
     return len(list(table.rows))
 
 

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
-from vise_kg.archive.catalogue import Catalogue, path_list
+from vise_kg.archive.catalogue import Catalogue
 from vise_kg.archive.records import Collection, remove_about
 from vise_kg.archive.roots import Target, choose_targets
 from vise_kg.archive.scan import Change, Scan
 from vise_kg.archive.tagging import Tagging
 from vise_kg.archive.tags import Tagger, Tags, model_in_use, remove_tags, tagged_ontologies
-from vise_kg.files.locations import PathLike
+from vise_kg.files.locations import PathLike, path_list
 from vise_kg.inference.classifier import load_classifier
 from vise_kg.inference.encoders import Precision
 from vise_kg.kg.graphs import ONTOLOGY

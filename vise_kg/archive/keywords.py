@@ -2,12 +2,13 @@
 
 import functools
 import logging
+import os
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple, get_args
 
-from vise_kg.archive.catalogue import open_catalogue, path_list
+from vise_kg.archive.catalogue import open_catalogue
 from vise_kg.archive.exiftool_csv import SEPARATOR, csv_row, write_csv
 from vise_kg.archive.merging import Keywords, with_keywords, without_keywords
 from vise_kg.archive.metadata import embedded_keywords
@@ -16,7 +17,7 @@ from vise_kg.archive.sidecars import Naming, Sidecars, edit_sidecar
 from vise_kg.archive.verdicts import Verdict, check_confidence, read_verdicts
 from vise_kg.archive.wording import Wording, sensitive_types
 from vise_kg.errors import ViseError
-from vise_kg.files.locations import PathLike
+from vise_kg.files.locations import PathLike, path_list
 from vise_kg.images.finding import content_hash
 from vise_kg.progress import progress
 from vise_kg.table import Table, as_dataframe, printable
@@ -154,10 +155,15 @@ def _write_table(plans: list[Plan], csv: PathLike, dry_run: bool) -> list[Outcom
     outcomes = list(_each(plans, add_row))
     if not dry_run:
         write_csv(csv, rows)
-        command = f'exiftool -csv+="{Path(csv)}" -sep "{SEPARATOR}" -r'
+        command = f'exiftool -csv+={_quoted(os.fspath(csv))} -sep "{SEPARATOR}" -r'
         for root in dict.fromkeys(plan.photo.collection.root for plan in plans):
-            log.info('To write them into the photos, run: %s "%s"', command, root.as_posix())
+            log.info("To write them into the photos, run: %s %s", command, _quoted(root.as_posix()))
     return outcomes
+
+
+def _quoted(path: str) -> str:
+    """Within double quotes, a POSIX shell would still expand the `$` of a folder's name."""
+    return f'"{path}"' if os.name == "nt" else shlex.quote(path)
 
 
 def _summarise(outcomes: list[Outcome], dry_run: bool) -> None:

@@ -6,14 +6,16 @@ XML libraries write a document out anew, with other prefixes, quotes and line br
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple, NoReturn
 from xml.parsers import expat
 
 MAX_DEPTH = 100
+MAX_ELEMENTS = 300_000  # Photoshop is known to fill sidecars with a hundred thousand `DocumentAncestors`.
 _START_TAG = re.compile(rb"""<([^\s/>]+)(?:[^"'>]|"[^"]*"|'[^']*')*+>""")
 
 
-@dataclass
+@dataclass(slots=True)
 class Element:
     """An element and where it lies in its document. A name is its namespace followed by its local name."""
 
@@ -25,6 +27,7 @@ class Element:
     content_start: int
     end: int = 0
     text: str = ""
+    """Up to its first child."""
     children: list["Element"] = field(default_factory=list)
 
     def named(self, name: str) -> list["Element"]:
@@ -46,12 +49,15 @@ def parse(document: bytes) -> Element:
     """The root of a document in UTF-8. Raises ValueError for anything else."""
     parser = expat.ParserCreate("utf-8", namespace_separator="")
     open_elements = [Element("", {}, b"", 0, 0)]
+    numbers = count(1)
 
     def start(name: str, attributes: dict[str, str]) -> None:
         if (tag := _START_TAG.match(document, parser.CurrentByteIndex)) is None:
             raise ValueError("it is not UTF-8")
         if len(open_elements) > MAX_DEPTH:
             raise ValueError(f"it is nested over the limit of {MAX_DEPTH} levels")
+        if next(numbers) > MAX_ELEMENTS:
+            raise ValueError(f"it is over the limit of {MAX_ELEMENTS:,} elements")
         element = Element(name, attributes, tag[1], tag.start(), tag.end())
         open_elements[-1].children.append(element)
         open_elements.append(element)
@@ -62,7 +68,8 @@ def parse(document: bytes) -> Element:
         element.end = element.content_start if empty else document.index(b">", parser.CurrentByteIndex) + 1
 
     def text(characters: str) -> None:
-        open_elements[-1].text += characters
+        if not open_elements[-1].children:  # Adding up the space between children would take quadratic time.
+            open_elements[-1].text += characters
 
     def refuse_doctype(*_: object) -> NoReturn:
         raise ValueError("it has a DOCTYPE")

@@ -1,5 +1,6 @@
 """Which keywords stand for an event type, and which types need a person's word first."""
 
+import unicodedata
 from collections.abc import Iterable
 
 from vise_kg.archive.merging import Keywords
@@ -94,4 +95,4 @@ def _at_or_below(hierarchy: Hierarchy, nodes: list[Node]) -> set[str]:
 
 
 def _levels(term: str) -> list[str]:
-    return [level for level in map(one_line, term.split("|")) if level]
+    return [level for level in map(one_line, unicodedata.normalize("NFC", term).split("|")) if level]

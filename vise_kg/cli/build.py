@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from vise_kg.cli.options import Commands, add_command, add_lang, add_replace, show_record
+from vise_kg.cli.options import Commands, add_command, add_lang, add_replace, every_option, show_record
 
 SOURCES = ("eventkg", "example", "classes", "subset", "vise", "owl")
 
@@ -35,8 +35,7 @@ def build_ontology(arguments: Namespace) -> None:
 
     from vise_kg.ontology.build import build_ontology
 
-    given = {key: value for key, value in vars(arguments).items() if key not in ("handler", "format", "version")}
-    show_record(asdict(build_ontology(**given)), arguments)
+    show_record(asdict(build_ontology(**every_option(arguments))), arguments)
 
 
 def curate(arguments: Namespace) -> None:

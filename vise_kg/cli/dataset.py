@@ -1,13 +1,13 @@
 """`dataset download`, `gather`, `split`, `filter` and `stats`."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from typing import Any
 
-from vise_kg.cli.options import Commands, Handler, add_command, add_lang, add_ontology, add_replace, show
+from vise_kg.cli.options import Commands, Handler, add_command, add_lang, add_ontology, add_replace, every_option, show
 
 
 def register(commands: Commands) -> None:
-    group = commands.add_parser("dataset", help="Download, gather, split, filter and count labelled photos.")
+    about = "Download, gather, split, filter and count labelled photos."
+    group = commands.add_parser("dataset", help=about, description=about)
     verbs = group.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for add in (_add_download, _add_gather, _add_split, _add_filter, _add_stats):
         add(verbs)
@@ -17,47 +17,40 @@ def download(arguments: Namespace) -> None:
     """Fetch the photos of manifests, and report what is gone for each leaf. Run it again to resume."""
     from vise_kg.dataset.downloading import download_table
 
-    show(download_table(**_given(arguments, "store")), arguments)
+    show(download_table(**every_option(arguments, but="store")), arguments)
 
 
 def gather(arguments: Namespace) -> None:
     """Gather a training set for an ontology from Wikimedia Commons. Run it again to resume."""
     from vise_kg.dataset.gathering import gather_table
 
-    show(gather_table(**_given(arguments)), arguments)
+    show(gather_table(**every_option(arguments)), arguments)
 
 
 def split(arguments: Namespace) -> None:
     """Write train, val and test manifests, with single-leaf test photos and no duplicates across them."""
     from vise_kg.dataset.splitting import split_table
 
-    show(split_table(**_given(arguments)), arguments)
+    show(split_table(**every_option(arguments)), arguments)
 
 
 def filter_photos(arguments: Namespace) -> None:
     """Keep the photos of each leaf that are nearest to its verified ones."""
     from vise_kg.dataset.filtering import filter_table
 
-    show(filter_table(**_given(arguments)), arguments)
+    show(filter_table(**every_option(arguments)), arguments)
 
 
 def stats(arguments: Namespace) -> None:
     """Count the photos of each class, and plot their numbers."""
     from vise_kg.dataset.class_sizes import stats_table
 
-    show(stats_table(**_given(arguments)), arguments)
-
-
-def _given(arguments: Namespace, *unused: str) -> dict[str, Any]:
-    """Options bear the names of the Python call's parameters, whose defaults apply to those not given."""
-    return {
-        name: value for name, value in vars(arguments).items() if name not in ("handler", "format", "version", *unused)
-    }
+    show(stats_table(**every_option(arguments)), arguments)
 
 
 def _add_verb(verbs: Commands, name: str, handler: Handler) -> ArgumentParser:
     parser = add_command(verbs, name, handler)
-    parser.argument_default = SUPPRESS
+    parser.argument_default = SUPPRESS  # The Python call's defaults hold for what is not given.
     return parser
 
 

@@ -57,6 +57,11 @@ def given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 
 
+def every_option(arguments: argparse.Namespace, *, but: str = "") -> dict[str, Any]:
+    """All options of a command, for a Python call whose parameters bear their names."""
+    return {name: value for name, value in vars(arguments).items() if name not in ("handler", "format", "version", but)}
+
+
 def add_lang(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lang", default="en", help="the language of labels (default: en)")
 

@@ -4,13 +4,25 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from typing import Any
 
-from vise_kg.cli.options import Commands, add_command, add_replace, add_settings, given, settings, show, show_record
+from vise_kg.cli.options import (
+    Commands,
+    Handler,
+    add_command,
+    add_replace,
+    add_settings,
+    given,
+    settings,
+    show,
+    show_record,
+)
 from vise_kg.table import Table
 
 
 def register(commands: Commands) -> None:
     about = "Import social media posts, and tell which kind of event each is about."
-    group = commands.add_parser("sed", help=about, description=about).add_subparsers(metavar="COMMAND", required=True)
+    group = commands.add_parser("sed", help=about, description=about).add_subparsers(
+        title="commands", metavar="COMMAND", required=True
+    )
 
     parser = add_command(group, "import", import_posts)
     parser.add_argument(
@@ -46,7 +58,7 @@ def register(commands: Commands) -> None:
     _add_folds(parser)
 
 
-def _add_on_posts(group: Commands, name: str, handler: Any) -> ArgumentParser:
+def _add_on_posts(group: Commands, name: str, handler: Handler) -> ArgumentParser:
     parser = add_command(group, name, handler)
     parser.add_argument("name", metavar="NAME", help="a collection of posts")
     return parser
@@ -54,7 +66,7 @@ def _add_on_posts(group: Commands, name: str, handler: Any) -> ArgumentParser:
 
 def _add_recipe(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--recipe", metavar="NAME|FILE", help="default, paper-text, paper-visual, paper-multimodal, ..."
+        "--recipe", metavar="NAME|FILE", help="default, light, paper-text, paper-visual, paper-multimodal, ..."
     )
     add_settings(parser)
 

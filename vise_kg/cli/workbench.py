@@ -3,7 +3,7 @@
 import logging
 from argparse import Namespace
 
-from vise_kg.cli.options import Commands, add_command, add_lang, add_ontology, add_replace, show
+from vise_kg.cli.options import Commands, add_command, add_lang, add_ontology, add_replace, given, show
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ def tree(arguments: Namespace) -> None:
     """Show an ontology as a tree."""
     from vise_kg.ontology.tree import tree, tree_table
 
-    options = {name: getattr(arguments, name) for name in ("root", "depth", "lang", "store")}
+    options = given(arguments, "root", "depth", "lang", "store")
     if arguments.format == "table":
         print(tree(arguments.ontology, **options))
     else:

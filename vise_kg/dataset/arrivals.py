@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from vise_kg.dataset.fetching import Failure
 from vise_kg.dataset.network.client import NOT_PUBLIC
-from vise_kg.dataset.records import Record, write_csv
+from vise_kg.dataset.records import Record
 from vise_kg.errors import ViseError
+from vise_kg.files.results import save_table
 from vise_kg.table import Table
 
 log = logging.getLogger(__name__)
@@ -65,7 +66,7 @@ class Arrivals:
             for photo, failure in missing
         )
         report = self.folder / MISSING_REPORT
-        write_csv(report, Table(("image_url", "image_path", "leaf_wd_id", "state", "reason"), rows))
+        save_table(Table(("image_url", "image_path", "leaf_wd_id", "state", "reason"), rows), report)
         summary = f"{len(photos) - len(missing):,} of {len(photos):,} photos are in {self.folder}."
         if missing:
             summary += _explanation([failure for _, failure in missing], report)

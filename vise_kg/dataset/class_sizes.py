@@ -2,17 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 
 from vise_kg.dataset.records import SPLITS, Record, read_records
-from vise_kg.errors import ViseError
-from vise_kg.files.atomic import atomic_file
 from vise_kg.files.locations import PathLike
+from vise_kg.files.results import check_plot_file, save_plot
 from vise_kg.ontology.hierarchy import Hierarchy
 from vise_kg.ontology.nodes import load_hierarchy
 from vise_kg.table import Table, as_dataframe, printable
 
-PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 MAX_NAMED_BARS = 250
 
 
@@ -25,8 +22,8 @@ def stats_table(
     lang: str = "en",
 ) -> Table:
     """The photos of each class, largest first. With an ontology, its leaves without photos are listed too."""
-    if plot and Path(plot).suffix.lower() not in PLOT_SUFFIXES:
-        raise ViseError(f"Cannot draw {plot}. End the name with {', '.join(PLOT_SUFFIXES)}.")
+    if plot:
+        check_plot_file(plot)
     hierarchy = load_hierarchy(ontology, store=store) if ontology else None
     table = size_table(read_records(data, hierarchy), hierarchy, lang)
     if plot:
@@ -75,5 +72,4 @@ def _draw(table: Table, path: PathLike) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.tick_params(top=True, labeltop=True)
     figure.legend(loc="outside upper right", ncols=len(SPLITS), frameon=False)
-    with atomic_file(path) as draft:
-        figure.savefig(draft, dpi=120)
+    save_plot(figure, path)

@@ -1,7 +1,7 @@
 """`dataset download`: the photos of manifests."""
 
-import os
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from vise_kg.dataset.arrivals import COUNTS, MISSING_REPORT, Arrivals, Wanted, urls_by_path
@@ -12,8 +12,9 @@ from vise_kg.dataset.network.tasks import run_to_end
 from vise_kg.dataset.records import further_columns, write_manifests
 from vise_kg.dataset.targets import Targets, path_named_after
 from vise_kg.errors import ViseError
-from vise_kg.files.locations import PathLike
+from vise_kg.files.locations import PathLike, path_list
 from vise_kg.files.tables import Row, read_table
+from vise_kg.files.text import read_lines
 from vise_kg.images.manifests import COLUMNS, row_labels
 from vise_kg.table import Table, as_dataframe
 
@@ -40,7 +41,7 @@ def download_table(
     """
     folder = Path(out)
     policy = Policy(connections, per_host, timeout, allow_network=allow_network)
-    copies = _copies([manifests] if isinstance(manifests, str | os.PathLike) else manifests, folder)
+    copies = _copies(path_list(manifests), folder)
     reader = _Reader(folder)
     listed = {copy: list(reader.read(manifest)) for copy, manifest in copies.items()}
     wanted = [photo for photos in listed.values() for photo in photos]
@@ -78,10 +79,10 @@ class _Reader:
         self._owners: dict[str, Wanted] = {}
 
     def read(self, manifest: Path) -> Iterator[Wanted]:
-        for count, row in enumerate(read_table(manifest, _COLUMNS, ["image_url"]), 1):
-            if count > MAX_ROWS:
-                raise ViseError(f"{manifest} is over the limit of {MAX_ROWS:,} rows. Download it in parts.")
-            yield self._checked(_wanted(row))
+        # Counted first, since that many rows take gigabytes. A workbook has a lower limit of its own.
+        if manifest.suffix.lower() != ".xlsx" and any(islice(read_lines(manifest), MAX_ROWS + 1, None)):
+            raise ViseError(f"{manifest} is over the limit of {MAX_ROWS:,} rows. Download it in parts.")
+        return (self._checked(_wanted(row)) for row in read_table(manifest, _COLUMNS, ["image_url"]))
 
     def _checked(self, photo: Wanted) -> Wanted:
         path = self._targets.relative_path(photo.path)

@@ -15,7 +15,6 @@ from vise_kg.dataset.network.client import Policy, open_client
 from vise_kg.dataset.network.hosts import WIKIMEDIA_CONNECTIONS
 from vise_kg.dataset.network.tasks import run_to_end
 from vise_kg.dataset.planning import Query, Quotas, plan_queries
-from vise_kg.dataset.records import write_csv
 from vise_kg.dataset.splitting import assign_splits, split_files, write_splits
 from vise_kg.dataset.subjects import Subjects, read_subjects
 from vise_kg.dataset.wikimedia import api
@@ -24,6 +23,7 @@ from vise_kg.dataset.wikimedia.items import Items
 from vise_kg.dataset.wikimedia.views import PageViews
 from vise_kg.errors import ViseError
 from vise_kg.files.locations import PathLike
+from vise_kg.files.results import save_table
 from vise_kg.ontology.node import Node
 from vise_kg.ontology.scope import open_ontology
 from vise_kg.table import Table, as_dataframe
@@ -75,7 +75,7 @@ def gather_table(
         journal.claim([*split_files(folder).values(), folder / MISSING_REPORT, folder / QUERY_REPORT], replace=replace)
         queries = run_to_end(_plan(subjects, quotas, services, for_apis, journal))
         plan = Table(Query._fields, [(*query[:4], ";".join(query.leaves), query.quota) for query in queries])
-        write_csv(folder / QUERY_REPORT, plan)
+        save_table(plan, folder / QUERY_REPORT)
         if plan_only:
             return plan
         wanted = run_to_end(_list(queries, sources, depth, services, for_apis, journal))

@@ -1,7 +1,6 @@
 """Labelled photos with all that their manifest says of them, so that licences and authors are never left behind."""
 
 import contextlib
-import io
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from vise_kg.errors import ViseError
-from vise_kg.files.atomic import atomic_file, write_atomically
+from vise_kg.files.atomic import atomic_file
 from vise_kg.files.locations import PathLike
 from vise_kg.files.tables import TABLE_SUFFIXES
 from vise_kg.images.labelled import UNSPLIT, read_splits
 from vise_kg.images.manifests import COLUMNS, read_manifest, row_path
 from vise_kg.ontology.hierarchy import Hierarchy
-from vise_kg.table import Table, to_json
+from vise_kg.table import to_json
 
 log = logging.getLogger(__name__)
 
@@ -76,11 +75,6 @@ def write_rows(draft: Path, records: Iterable[Record], folder: Path) -> None:
                 log.warning(
                     "Left out %a, since a manifest can name only files whose names are UTF-8.", str(record.path)
                 )
-
-
-def write_csv(path: Path, table: Table) -> None:
-    table.write(text := io.StringIO(), "csv")
-    write_atomically(path, text.getvalue())
 
 
 def check_is_free(file: Path, *, replace: bool) -> None:

@@ -49,9 +49,8 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
             target.rename(previous)
         draft.rename(target)
         _sync(target.parent)
-        if (
-            previous.exists()
-        ):  # It is deleted as a draft, so that half of it can never be taken for a folder to recover.
+        # The old one is deleted as a draft, so that half of it can never be taken for a folder to recover.
+        if previous.exists():
             previous.rename(draft)
 
 

@@ -83,7 +83,11 @@ def _parse_whole(text: str) -> datetime:
     from dateutil import parser
 
     # dateutil fills what is missing from a default, so two defaults reveal an incomplete date.
-    one, other = (parser.parse(text[:100], default=day) for day in (datetime(2000, 1, 1), datetime(2004, 3, 3)))
+    # A zone's name, such as CST, has several meanings, so only an offset counts.
+    one, other = (
+        parser.parse(text[:100], default=day, tzinfos=lambda _, offset: offset)
+        for day in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+    )
     if one != other:
         raise ValueError(text)
     return one

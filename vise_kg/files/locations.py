@@ -1,11 +1,17 @@
-"""Where the package's own data and its cache lie."""
+"""Paths: those that users give, and where the package's own data and its cache lie."""
 
 import os
+from collections.abc import Iterable
 from importlib import resources
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def path_list(paths: PathLike | Iterable[PathLike]) -> list[PathLike]:
+    """An argument that may be one path or several."""
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def packaged(folder: Literal["kg", "models", "ontologies", "sparql"]) -> Path:

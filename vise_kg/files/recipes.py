@@ -20,7 +20,14 @@ def recipe_names(folder: Path) -> list[str]:
     return sorted(file.stem for file in folder.glob("*.toml"))
 
 
-def load_recipe(name: PathLike, kind: type[Recipe], folder: Path, overrides: Mapping[str, Any] | None = None) -> Recipe:
+def load_recipe(
+    name: PathLike,
+    kind: type[Recipe],
+    folder: Path,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    settings_are_in: str = "`vise-kg recipes`",
+) -> Recipe:
     """Read a recipe, named in `folder` or given as a file, into a struct that forbids unknown fields.
 
     `extends = "NAME"` starts from another recipe. Overrides have dotted keys, such as `optimiser.lr`.
@@ -33,7 +40,7 @@ def load_recipe(name: PathLike, kind: type[Recipe], folder: Path, overrides: Map
     try:
         return msgspec.convert(settings, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise ViseError(f"Recipe {name}: {str(error).replace('$.', '')}. See `vise-kg recipes`.") from error
+        raise ViseError(f"Recipe {name}: {str(error).replace('$.', '')}. See {settings_are_in}.") from error
 
 
 def parse_override(text: str) -> tuple[str, Any]:

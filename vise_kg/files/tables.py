@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import json
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ import msgspec
 
 from vise_kg.errors import ViseError
 from vise_kg.files.locations import PathLike
-from vise_kg.files.text import MAX_LINE_CHARACTERS, existing_file, read_lines
+from vise_kg.files.text import MAX_LINE_CHARACTERS, existing_file, filled_lines, is_fence, read_lines
 
 TABLE_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".xlsx")
 MAX_XLSX_BYTES = 1 << 30
@@ -21,6 +22,7 @@ MAX_XLSX_EXPANSION = 100  # Real workbooks unpack to about ten times their size.
 MAX_XLSX_ROWS = 1 << 20  # as in Excel
 _HEADER_WITHIN_LINES = 50
 _SEPARATORS = "\t,;|"
+_RULE = re.compile(r":?-{3,}:?|:-+:?|-+:")  # A cell of the line under the header of a Markdown table
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
 
@@ -38,7 +40,7 @@ class Row(NamedTuple):
 def read_table(
     path: PathLike, columns: Mapping[str, Sequence[str]], required: Sequence[str], *, quoting: bool = True
 ) -> Iterator[Row]:
-    """Stream a table's rows, whatever its separator, passing over titles, empty rows and repeated headers.
+    """Stream a table's rows, whatever its separator, passing over titles, empty rows, repeated headers and Markdown.
 
     `columns` maps each wanted column to its other names, best first; case, spaces and punctuation do not matter.
     The header is the first row that has all `required` columns. Further columns come under their own names.
@@ -48,14 +50,14 @@ def read_table(
     header = _Header(file, columns, required)
     if file.suffix.lower() == ".xlsx":
         return _read_workbook(file, header)
-    lines = read_lines(file)
-    start = list(islice(lines, _HEADER_WITHIN_LINES))
-    opening = "".join(start).lstrip()
+    opening = "".join(line for _, line in islice(filled_lines(file), 2))
+    if not opening:
+        raise ViseError(f"{file} is empty. Is it the right file?")
     if re.match(r"\[\s*\{", opening):
         raise ViseError(f"{file} is one JSON array. Save it as JSON Lines, with one object a line, or as CSV.")
     if opening.startswith("{") or file.suffix.lower() in (".jsonl", ".ndjson"):
-        return _read_json_lines(file, chain(start, lines), header)
-    return _read_delimited(file, start, lines, header, csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE)
+        return _read_json_lines(file, header)
+    return _read_delimited(file, header, csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -99,7 +101,7 @@ class _Header:
                     f"{self.file}, line {line}: {len(cells)} cells under {len(names)} columns. "
                     "Put quotation marks around text that holds the separator."
                 )
-            if cells != header and (filled := _filled(names, cells)):
+            if cells != header and (filled := _filled(names, cells)) and not _is_markdown(filled):
                 yield Row(line, filled)
 
 
@@ -108,7 +110,17 @@ def _filled(names: Iterable[str], cells: Iterable[Any]) -> dict[str, Any]:
     return {name: cell for name, cell in zip(names, stripped, strict=False) if name and cell not in (None, "")}
 
 
-def _read_delimited(file: Path, start: list[str], rest: Iterator[str], header: _Header, quoting: Any) -> Iterator[Row]:
+def _is_markdown(cells: dict[str, Any]) -> bool:
+    """Whole rows are judged, so that a fence inside a quoted cell stays text."""
+    for cell in cells.values():
+        if not (isinstance(cell, str) and cell[0] in "`~-:" and (is_fence(cell) or _RULE.fullmatch(cell))):
+            return False
+    return True
+
+
+def _read_delimited(file: Path, header: _Header, quoting: Any) -> Iterator[Row]:
+    rest = read_lines(file)
+    start = list(islice(rest, _HEADER_WITHIN_LINES))
     for above, line in enumerate(start):
         split = {
             separator: next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
@@ -127,20 +139,25 @@ def _read_delimited(file: Path, start: list[str], rest: Iterator[str], header: _
     raise header.missing()
 
 
-def _read_json_lines(file: Path, lines: Iterable[str], header: _Header) -> Iterator[Row]:
+def _read_json_lines(file: Path, header: _Header) -> Iterator[Row]:
     names_of = functools.cache(header.names)
     recognised = False
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
+    for number, line in filled_lines(file):
         try:
-            record = msgspec.json.decode(line, type=dict)
-        except (msgspec.DecodeError, RecursionError) as error:
+            record = msgspec.json.decode(_without_nan(line), type=dict)
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
             raise ViseError(f"{file}, line {number}: each line must be one JSON object ({error}).") from error
         recognised = recognised or header.matches(record)
         yield Row(number, _filled(names_of(tuple(record)), record.values()))
     if not recognised:
         raise header.missing()
+
+
+def _without_nan(line: str) -> str:
+    """Python writes a DataFrame's empty cells as NaN, which JSON does not have."""
+    if "NaN" not in line:
+        return line
+    return json.dumps(json.loads(line, parse_constant=lambda word: None if word == "NaN" else word))
 
 
 def _read_workbook(file: Path, header: _Header) -> Iterator[Row]:

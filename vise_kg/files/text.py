@@ -1,6 +1,7 @@
 """Reading the text files that users give."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from vise_kg.files.locations import PathLike
 
 MAX_LINE_CHARACTERS = 1 << 20
 MAX_DOCUMENT_CHARACTERS = 64 << 20
+_FENCE = re.compile(r"\s*(?:`{3,}|~{3,}) ?[\w+-]*\s*")
 
 
 def existing(path: PathLike) -> Path:
@@ -26,8 +28,13 @@ def existing_file(path: PathLike) -> Path:
     return Path(path)
 
 
+def is_fence(line: str) -> bool:
+    """Is this Markdown's ``` or ```csv, which comes along when text is copied from a README or a chat?"""
+    return _FENCE.fullmatch(line) is not None
+
+
 @contextmanager
-def open_text(path: PathLike) -> Iterator[TextIO]:
+def _open_text(path: PathLike) -> Iterator[TextIO]:
     try:
         with existing_file(path).open(encoding="utf-8-sig") as stream:
             yield stream
@@ -36,18 +43,29 @@ def open_text(path: PathLike) -> Iterator[TextIO]:
 
 
 def read_text(path: PathLike) -> str:
-    """All of a file that is read in one piece, such as a query or a recipe."""
-    with open_text(path) as stream:
+    """All of a file that is read in one piece, such as a query or a recipe, less a code fence round it."""
+    with _open_text(path) as stream:
         text = stream.read(MAX_DOCUMENT_CHARACTERS + 1)
     if len(text) > MAX_DOCUMENT_CHARACTERS:
         raise ViseError(f"{path} is over the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Is it the right file?")
-    return text
+    opening, _, rest = text.partition("\n")
+    if not is_fence(opening):
+        return text
+    body, _, closing = rest.rstrip().rpartition("\n")
+    return "\n" + (body if is_fence(closing) else rest)  # Lines keep their numbers.
 
 
 def read_lines(path: PathLike) -> Iterator[str]:
     """The lines of a file of any length, with their line ends."""
-    with open_text(path) as stream:
+    with _open_text(path) as stream:
         for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
             if len(line) > MAX_LINE_CHARACTERS:
                 raise ViseError(f"{path}, line {number}: over the limit of {MAX_LINE_CHARACTERS:,} characters a line.")
-            yield line
+            yield line.removeprefix("\ufeff")  # Files that were joined each bring a byte-order mark.
+
+
+def filled_lines(path: PathLike) -> Iterator[tuple[int, str]]:
+    """The lines of a file that has a record on each, stripped and numbered, without blank lines and code fences."""
+    for number, line in enumerate(read_lines(path), 1):
+        if (record := line.strip()) and not is_fence(record):
+            yield number, record

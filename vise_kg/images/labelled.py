@@ -10,7 +10,7 @@ from vise_kg.errors import ViseError
 from vise_kg.files.atomic import finish_files
 from vise_kg.files.locations import PathLike
 from vise_kg.files.tables import TABLE_SUFFIXES
-from vise_kg.files.text import existing, read_lines
+from vise_kg.files.text import existing, filled_lines
 from vise_kg.images.finding import find_images, is_clutter
 from vise_kg.images.manifests import check_photo_path, read_manifest, row_labels, row_path
 
@@ -103,11 +103,9 @@ def _read_file(file: Path) -> dict[str, list[Photo]]:
 
 def _read_split_list(file: Path) -> Iterator[Photo]:
     """A benchmark's list of `class/photo.jpg`, each perhaps followed by a class number."""
-    for number, line in enumerate(read_lines(file), 1):
+    for number, line in filled_lines(file):
         check_photo_path(line, file, number)
-        words = line.replace("\\", "/").strip().rsplit(maxsplit=1)
-        if not words:
-            continue
+        words = line.replace("\\", "/").rsplit(maxsplit=1)
         path = Path(words[0] if words[-1].isdigit() else " ".join(words))
         if not path.parent.name:
             raise ViseError(f"{file}, line {number}: a photo's path must include its class folder.")

@@ -1,6 +1,7 @@
 """Manifests: tables that list photos with their labels."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ def row_labels(row: Row) -> tuple[str, ...]:
     """A row's labels: a JSON list, or text with `;` or `|` between them."""
     value: Any = row.cells.get("leaf_wd_id", ())
     names = value if isinstance(value, list | tuple) else re.split(r"[;|]", str(value))
-    return tuple(label for name in names if (label := str(name).strip()))
+    return tuple(unicodedata.normalize("NFC", label) for name in names if (label := str(name).strip()))
 
 
 def row_path(row: Row, folder: Path) -> Path:

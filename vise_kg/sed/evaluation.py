@@ -6,10 +6,11 @@ from typing import Any
 
 from vise_kg.errors import ViseError
 from vise_kg.files.locations import PathLike
+from vise_kg.files.results import check_plot_file
 from vise_kg.sed.examples import load_examples
 from vise_kg.sed.experiments import report, run_experiment
 from vise_kg.sed.model import load_model
-from vise_kg.sed.plot import check_plot_file, plot_confusion
+from vise_kg.sed.plot import plot_confusion
 from vise_kg.sed.recipes import read_recipe
 
 log = logging.getLogger(__name__)

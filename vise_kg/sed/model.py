@@ -36,7 +36,7 @@ class PostModel:
 
 def check_destination(path: PathLike, *, replace: bool) -> None:
     """Fail if saving here would destroy anything but a model that the user chose to replace."""
-    folder = Path(path)
+    recover_folder(folder := Path(path))
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     if not (folder / _ESTIMATOR).is_file():

@@ -1,29 +1,20 @@
 """The confusion plot."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from vise_kg.errors import ViseError
-from vise_kg.files.atomic import atomic_file
 from vise_kg.files.locations import PathLike
+from vise_kg.files.results import save_plot
 
-_SUFFIXES = (".png", ".svg", ".pdf")
 _MAX_CLASSES_WITH_COUNTS = 40
-
-
-def check_plot_file(path: PathLike) -> None:
-    if Path(path).suffix.lower() not in _SUFFIXES:
-        raise ViseError(f"Cannot draw {path}. End its name in {', '.join(_SUFFIXES)}.")
 
 
 def plot_confusion(scores: Mapping[str, Any], path: PathLike) -> None:
     """Draw the result of `evaluate`. Shades are shares of the true class, so that small classes show."""
     from matplotlib.figure import Figure
 
-    check_plot_file(path)
     counts, names = np.array(scores["confusion"]), [row["class"][:40] for row in scores["classes"]]
     shares, side = counts / np.maximum(counts.sum(1, keepdims=True), 1), min(3 + 0.5 * len(names), 30)
     figure = Figure(figsize=(side + 1, side), layout="constrained")
@@ -35,5 +26,4 @@ def plot_confusion(scores: Mapping[str, Any], path: PathLike) -> None:
     for row, column in np.argwhere(counts) if len(names) <= _MAX_CLASSES_WITH_COUNTS else ():
         colour = "white" if shares[row, column] > 0.5 else "black"
         axes.text(column, row, str(counts[row, column]), ha="center", va="center", color=colour, fontsize=8)
-    with atomic_file(path) as draft:
-        figure.savefig(draft, dpi=150)
+    save_plot(figure, path)

@@ -30,6 +30,7 @@ Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Grid: TypeAlias = Annotated[list[Positive], Meta(min_length=1)]
 ClassifierName: TypeAlias = Literal["linear", "rbf", "rusboost"]
 
+GUIDE = "docs/posts.md"
 _GRIDS = (1, 2, 4, 8, 16)
 _TEXT_SIZES = {"tfidf": range(1, 1_000_001), "topics": range(2, 5001)}
 _PHOTO_SIZES = {
@@ -145,7 +146,8 @@ def recipes_folder() -> Path:
 
 def read_recipe(name: PathLike = "default", settings: Mapping[str, Any] | None = None) -> Recipe:
     """A packaged recipe or a TOML file, with some settings changed. A changed recipe has no published figures."""
-    return load_recipe(name, Recipe, recipes_folder(), {"published": None, **settings} if settings else None)
+    overrides = {"published": None, **settings} if settings else None
+    return load_recipe(name, Recipe, recipes_folder(), overrides, settings_are_in=GUIDE)
 
 
 def _kind_and_size(feature: str) -> tuple[str, int]:

@@ -1,15 +1,14 @@
 """`sed sweep`: many recipes on the same folds, such as the rows of the paper's tables."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from vise_kg.files.locations import PathLike
+from vise_kg.files.locations import PathLike, path_list
 from vise_kg.files.recipes import load_recipe
 from vise_kg.sed.experiments import run_experiment
-from vise_kg.sed.recipes import Recipe, read_recipe, recipes_folder
+from vise_kg.sed.recipes import GUIDE, Recipe, read_recipe, recipes_folder
 from vise_kg.table import Table, as_dataframe
 
 PAPER_TABLES = ("table3", "table4", "table5")
@@ -40,8 +39,10 @@ def sweep_table(
     """
     rows = [
         (str(table), number, _row_recipe(row, settings or {}))
-        for table in ([tables] if isinstance(tables, str | os.PathLike) else tables)
-        for number, row in enumerate(load_recipe(table, Sweep, recipes_folder() / "sweeps").rows, 1)
+        for table in path_list(tables)
+        for number, row in enumerate(
+            load_recipe(table, Sweep, recipes_folder() / "sweeps", settings_are_in=GUIDE).rows, 1
+        )
     ]
     recipes = [recipe for _, _, recipe in rows]
     results = run_experiment(name, recipes, test=test, folds=folds, group_by=group_by, seed=seed, store=store)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,7 @@ class CellReader:
             return _degrees(column, value)
         if column == "photo":
             return os.path.normpath((self.folder / text(value).replace("\\", "/")).absolute())
-        return text(value) or None
+        return _composed(text(value)) or None
 
     def tags(self, value: Any) -> list[str]:
         """The tags in a JSON list, or in text with commas, semicolons, bars, `#` or spaces between them."""
@@ -80,7 +81,12 @@ def post_id(value: Any) -> str:
 
 
 def clean_tag(tag: Any) -> str:
-    return " ".join(text(tag).lstrip("#").split())
+    return " ".join(_composed(text(tag)).lstrip("#").split())
+
+
+def _composed(words: str) -> str:
+    """macOS writes é as two characters, which would make another word or class. IDs and paths must stay as written."""
+    return unicodedata.normalize("NFC", words)
 
 
 def _degrees(column: str, value: Any) -> float | None:

@@ -10,9 +10,9 @@ from typing import Any
 
 from msgspec.structs import replace as replaced
 
-from vise_kg.errors import ViseError
+from vise_kg.errors import ViseError, suggest
 from vise_kg.files.dates import DateOrder
-from vise_kg.files.locations import PathLike
+from vise_kg.files.locations import PathLike, path_list
 from vise_kg.kg.store import Store
 from vise_kg.ontology.nodes import load_hierarchy
 from vise_kg.ontology.storage import BUNDLED, write_collections
@@ -20,7 +20,7 @@ from vise_kg.sed.posts.classes import ClassNames, event_types, sed_classes
 from vise_kg.sed.posts.graph import Collection, add_collection, posts_graph, predictions_graph
 from vise_kg.sed.posts.joining import join_files
 from vise_kg.sed.posts.loading import collection_names, load_collection
-from vise_kg.sed.posts.post import Post
+from vise_kg.sed.posts.post import NON_EVENT, Post
 
 log = logging.getLogger(__name__)
 
@@ -47,11 +47,9 @@ def import_posts(
     graph, generation = posts_graph(name), Store(store).generation()
     stored = _stored(name, store)
     kept = Collection(name, [], {}) if replace else stored
-    paths = [Path(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
-    given = join_files(paths, ClassNames(_classes(kept.posts), non_event), date_order)
+    given = join_files(map(Path, path_list(files)), ClassNames(_classes(kept.posts), non_event), date_order)
     posts = _with_users(_with_photos(_merged(kept.posts, given), photos))
-    if bare := [post.id for post in posts if post == Post(post.id)]:
-        log.warning("%d posts have nothing but an ID, such as %r.", len(bare), bare[0])
+    _warn_of_slips(posts, non_event)
     new_classes = set(_classes(posts)) - (set() if ontology else set(_classes(kept.posts)))
     types = {label: kept.types[label] for label in set(_classes(posts)) - new_classes if label in kept.types}
     types |= event_types(sorted(new_classes), load_hierarchy(ontology or BUNDLED, store=store))
@@ -101,6 +99,13 @@ def _with_photos(posts: list[Post], folder: PathLike | None) -> list[Post]:
     if missing := [post.photo for post in posts if post.photo and not Path(post.photo).is_file()]:
         log.warning("%d photos are not where the files say, such as %s.", len(missing), missing[0])
     return posts
+
+
+def _warn_of_slips(posts: Sequence[Post], non_event: str | None) -> None:
+    if bare := [post.id for post in posts if post == Post(post.id)]:
+        log.warning("%d posts have nothing but an ID, such as %r.", len(bare), bare[0])
+    if non_event and NON_EVENT not in (classes := _classes(posts)):
+        log.warning("No post has the class %r that --non-event names.%s", non_event, suggest(non_event, classes))
 
 
 def _summary(collection: Collection, before: Collection) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from xml.parsers import expat
 
 from vise_kg.errors import ViseError
 from vise_kg.files.tables import Row, read_table
-from vise_kg.files.text import MAX_LINE_CHARACTERS, existing, read_lines
+from vise_kg.files.text import MAX_LINE_CHARACTERS, existing, filled_lines
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +31,7 @@ COLUMNS = {
     "label": ("event_type", "class", "category"),
 }
 MAX_XML_DEPTH = 16
+_MAX_TAG_BYTES = 4 << 20
 _SUBMISSION_LINE = re.compile(r"([^\s,;|]*\d[^\s,;|]*)[ \t]+([^\W\d][\w-]*)")
 
 
@@ -40,8 +41,8 @@ def read_rows(file: Path) -> list[Row]:
         raise ViseError(f"{file} is a folder. Name the files of posts, and give a folder of photos as --photos.")
     if file.suffix.lower() == ".xml":
         return _XmlReader(file).read()
-    start = [] if file.suffix.lower() == ".xlsx" else [line.strip() for line in islice(read_lines(file), 20)]
-    if any(start) and all(_SUBMISSION_LINE.fullmatch(line) for line in start if line):
+    start = [] if file.suffix.lower() == ".xlsx" else [line for _, line in islice(filled_lines(file), 20)]
+    if start and all(map(_SUBMISSION_LINE.fullmatch, start)):
         return list(_read_submission(file))
     # SED's own files quote nothing, and their titles hold stray quotation marks.
     from_sed = any(line.startswith("document_id\t") for line in start)
@@ -52,11 +53,10 @@ def read_rows(file: Path) -> list[Row]:
 
 
 def _read_submission(file: Path) -> Iterator[Row]:
-    for number, line in enumerate(read_lines(file), 1):
-        if len(parts := line.split()) == 2:
-            yield Row(number, {"id": parts[0], "label": parts[1]})
-        elif parts:
+    for number, line in filled_lines(file):
+        if len(parts := line.split()) != 2:
             raise ViseError(f"{file}, line {number}: a file without a header must hold an ID and a class on each line.")
+        yield Row(number, {"id": parts[0], "label": parts[1]})
 
 
 class _XmlReader:
@@ -77,7 +77,12 @@ class _XmlReader:
     def read(self) -> list[Row]:
         try:
             with self.file.open("rb") as stream:
-                self.parser.ParseFile(stream)
+                while block := stream.read(MAX_LINE_CHARACTERS):
+                    self.parser.Parse(block)
+                    # The parser holds an unfinished tag in memory, however long it gets.
+                    if stream.tell() - self.parser.CurrentByteIndex > _MAX_TAG_BYTES:
+                        raise self._error(f"a tag or a comment is over the limit of {_MAX_TAG_BYTES:,} bytes")
+                self.parser.Parse(b"", True)
         except (expat.ExpatError, LookupError, ValueError) as error:
             raise ViseError(f"{self.file} is not well-formed XML ({error}). Mend it there.") from error
         return self.rows
