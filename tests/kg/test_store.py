@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import pyoxigraph
 import pytest
 from pyoxigraph import NamedNode, Quad
 
@@ -112,3 +113,20 @@ def test_dropping_a_graph_keeps_the_rest_whichever_is_larger(unwanted, kept):
     with store.write(without=[NamedNode("urn:g")]) as database:
         assert list(database.named_graphs()) == [NamedNode("urn:other")]
     assert contents(store) == rest
+
+
+def test_a_draft_is_closed_before_it_is_deleted(filled, monkeypatch):
+    """Otherwise its compaction fails, and holds up the end of the process for a second."""
+    reopened, discard = [], store_module.discard
+
+    def reopen_and_discard(folder):
+        if folder.name.endswith("-draft"):
+            reopened.append(len(pyoxigraph.Store(folder)))  # It would be refused while another handle has the lock.
+        discard(folder)
+
+    monkeypatch.setattr(store_module, "discard", reopen_and_discard)
+    with filled.write() as database:
+        database.add(quad(3))
+    assert reopened == [3]
+    with pytest.raises(ValueError, match="closed"):
+        database.add(quad(4))

@@ -14,9 +14,10 @@ import re
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import cast
 
 import pyoxigraph as ox
 from filelock import FileLock, Timeout
@@ -25,6 +26,7 @@ from vise_kg.errors import ViseError
 from vise_kg.files.atomic import sync_folder, write_atomically
 from vise_kg.files.drafts import discard, is_held, lease
 from vise_kg.files.locations import PathLike
+from vise_kg.kg.handle import Handle
 
 FORMAT = 1
 WRITER_WAIT_SECONDS = 5.0
@@ -85,12 +87,12 @@ class Store:
             self._delete_unused()
             generation = uuid.uuid4().hex[:16]
             try:
-                database = self._copy(self._generations / f"{generation}-draft", without)
-                yield database
-                # Oxigraph has no close(), and the caller may keep its handle. So publish a copy that was never open.
-                database.flush()
-                database.backup(self._generations / generation)
-                del database
+                # Deleting the folder of an open database fails its compaction, which then sleeps for a second.
+                with closing(Handle(self._copy(self._generations / f"{generation}-draft", without))) as database:
+                    yield cast(ox.Store, database)
+                    # A result that the caller still holds keeps the draft open. So publish a copy that never was.
+                    database.flush()
+                    database.backup(self._generations / generation)
                 sync_folder(self._generations / generation)
                 write_atomically(self.path / "store.json", json.dumps({"format": FORMAT, "generation": generation}))
             except OSError as error:
