@@ -1,0 +1,1 @@
+"""The groups of jobs. Each is a function that takes a `Bench`."""
