@@ -28,6 +28,12 @@ from vise_kg.scoring.scorer import Scorer
 _WARM = ["pytest", "vise_kg.archive.index", "vise_kg.archive.keywords", "vise_kg.archive.corrections"]
 _WARM += ["vise_kg.dataset.splitting", "vise_kg.sed.posts.importing", "vise_kg.ontology.curate", __name__]
 _WARM += ["vise_kg.ontology.build", "vise_kg.ontology.manage", "vise_kg.ontology.export", "vise_kg.sources.owl"]
+_WARM += [
+    "vise_kg.sed.training",
+    "vise_kg.sed.prediction",
+    "vise_kg.archive.collections",
+    "vise_kg.dataset.downloading",
+]
 _CHANGES = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "fcntl.flock"}
 
 
@@ -76,7 +82,7 @@ def _child(arguments, fault, environment, sender):
     outcome, errors, start = Run(), io.StringIO(), time.process_time()
 
     def count_step(event, details):
-        if event in _CHANGES or (event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)):
+        if changes_the_disk(event, details):
             outcome.steps += 1
             if outcome.steps == fault.kill_at_step:
                 os.kill(os.getpid(), signal.SIGKILL)
@@ -98,6 +104,11 @@ def _child(arguments, fault, environment, sender):
     sender.send(outcome)
 
 
+def changes_the_disk(event, details):
+    """Of an audit event."""
+    return event in _CHANGES or (event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR))
+
+
 def colour_classifier(*_, store=None, **__):
     """A classifier whose features are a photo's mean colour, so that indexing needs no network."""
     hierarchy = load_hierarchy("small", store=store)
@@ -115,9 +126,13 @@ def state(folder):
     """What a user has in a folder: the statements of its store, and each visible file."""
     with Store(folder / "vise-kg.store").read() as database:
         statements = {re.sub(r'"\d{4}-\d\d-\d\dT[^"]*"', "TIME", str(quad)) for quad in database}
+    return {"store": statements} | visible_files(folder)
+
+
+def visible_files(folder):
     files = {path.relative_to(folder): path for path in folder.rglob("*") if path.is_file()}
     visible = (name for name in files if not any(part.startswith((".", "vise-kg.store")) for part in name.parts))
-    return {"store": statements} | {name.as_posix(): files[name].read_bytes() for name in visible}
+    return {name.as_posix(): files[name].read_bytes() for name in visible}
 
 
 def litter(folder):

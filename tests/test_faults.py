@@ -11,7 +11,7 @@ import pytest
 import vise_kg
 from tests.conftest import SMALL_ONTOLOGY, draw_photo, ontology_data
 from tests.faults import Fault, litter, run, state
-from vise_kg.files.atomic import finish_files
+from vise_kg.files.atomic import finish_files, recover_folder
 from vise_kg.ontology.storage import save_ontology
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and resource limits")
@@ -27,10 +27,16 @@ COMMANDS = {
     "export": "export other small.ttl",
     "curate": "curate small decisions.tsv",
     "sed import": "sed import posts.csv --name posts",
+    "sed train": "sed train labelled --out post-model --recipe light --set grid_folds=2 --set seed=1 --replace",
+    "sed predict": "sed predict labelled --model post-model --submission run.txt",
     "dataset split": "dataset split split --out split --val 0.3 --test 0.3 --seed 1 --replace",
     "index": "index pictures",
     "correct": "correct pictures/flood/0.jpg --type tennis --ontology small",
     "keywords": "keywords --ontology small",
+    "keywords table": "keywords --ontology small --csv keywords.csv",
+    "keywords undo": "keywords --undo",
+    "export-corrections": "export-corrections corrections.csv --ontology small",
+    "prune": "prune pictures --whole",
 }
 SIDECAR = '<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:Description r:about=""/></r:RDF>'
 
@@ -57,7 +63,16 @@ class Workplace:
         for seed in range(4):
             for kind in ("flood", "tennis"):
                 draw_photo(Path(f"pictures/{kind}/{seed}.jpg"), kind, seed)
-        for command in ("index pictures", "dataset split pictures --out split --val 0.3 --test 0.3"):
+        posts = (f"{n},{title} {n},{label}\n" for n, (title, label) in enumerate([("Ace", "a"), ("Rain", "b")] * 5))
+        Path("posts.csv").write_text("id,title,label\n" + "".join(posts))
+        for command in (
+            "index pictures",
+            "correct pictures/tennis/0.jpg --type tennis --ontology small",
+            "keywords pictures/tennis --ontology small",
+            "dataset split pictures --out split --val 0.3 --test 0.3",
+            "sed import posts.csv --name labelled",
+            "sed train labelled --out post-model --recipe light --set grid_folds=2",
+        ):
             outcome = run(command.split())
             assert outcome.code == 0, outcome.err
         draw_photo(Path("pictures/flood/new.jpg"), "flood", 9)
@@ -81,15 +96,17 @@ class Workplace:
         """Each thing is as it was or as it would be, and a second run makes all of them as they would be."""
         assert "Traceback" not in outcome.err, outcome.err
         finish_files(self.folder / "split")
+        recover_folder(self.folder / "post-model")
         now = state(self.folder)
         assert outcome.code != 0 or now == after
         for name in now.keys() | self.before.keys():
             answers_so_far = name == "decisions.tsv" and after[name].startswith(now[name])
             assert answers_so_far or now.get(name) in (self.before.get(name), after.get(name)), name
-        if arguments[0] not in ("keywords", "curate"):  # These two save as they go.
+        # The first two save as they go, and the last writes both a file and the store.
+        if arguments[0] not in ("keywords", "curate") and "--submission" not in arguments:
             assert now in (self.before, after)
         again = run(arguments)
-        assert again.code == 0 or (arguments[0] == "remove" and now == after), again.err
+        assert again.code == 0 or (arguments[0] in ("remove", "prune") and now == after), again.err
         assert state(self.folder) == after
         # Litter goes with the next write, and a job that was finished before the kill needs none.
         assert now == after or not litter(self.folder)
@@ -126,3 +143,11 @@ def test_a_split_that_is_killed_between_its_files_is_never_read_as_a_mixture(wor
     assert state(workplace.folder) not in (workplace.before, after)
     assert run(["dataset", "stats", "split"]).code == 0
     assert state(workplace.folder) == after
+
+
+def test_a_model_that_had_stepped_aside_is_still_replaced_only_on_request(workplace):
+    workplace.reset()
+    Path("post-model").rename(".post-model.previous")
+    assert "Add --replace" in run(COMMANDS["sed train"].split()[:-1]).err
+    assert state(workplace.folder) == workplace.before
+    assert len({file.stat().st_mode for file in Path("post-model").iterdir()}) == 1  # Whoever reads one can read all.

@@ -1,4 +1,5 @@
 import asyncio
+import sys
 import time
 from email.utils import formatdate
 from pathlib import Path
@@ -11,6 +12,7 @@ from PIL import Image
 import vise_kg
 from tests.dataset.files import contents, read_rows, write_rows
 from tests.dataset.servers import jpeg
+from tests.faults import Fault, run
 from vise_kg.dataset.journal import open_journal
 from vise_kg.dataset.network import hosts
 from vise_kg.dataset.targets import Targets
@@ -75,6 +77,18 @@ def test_killed_and_resumed_it_ends_with_the_same_set(cli, host, run_until_kille
         server.requests.clear()
     assert cli(*DOWNLOAD, "--out", "unbroken").json == resumed
     assert contents("resumed") == contents("unbroken") and resumed[0]["saved"] == 135
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX resource limits")
+@pytest.mark.parametrize("room", [100, 45_000], ids=["for no journal", "for small photos"])
+def test_after_a_full_disk_the_next_run_finishes(cli, host, room):
+    server = host(2)
+    write_rows("list.jsonl", [row(server, kind, f"{i}") for i, kind in enumerate(["ok", "large", "ok"])])
+    arguments = [*DOWNLOAD, "--max-side", "0", "--out"]
+    full = run([*arguments, "resumed"], Fault(file_bytes=room))
+    assert (full.code, "Cannot write" in full.err) == (1, True), full.err
+    assert cli(*arguments, "resumed").json == cli(*arguments, "unbroken").json
+    assert contents("resumed") == contents("unbroken")
 
 
 def test_a_host_gets_few_connections_even_through_redirects(cli, host):

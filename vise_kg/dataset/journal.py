@@ -50,6 +50,9 @@ def open_journal(folder: Path) -> Iterator[Journal]:
             )
             yield Journal(database)
     except sqlite3.Error as error:
-        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # The upper bits only say more.
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            raise ViseError(f"Cannot write {path}: {error}. Make room, and run the command again to resume.") from error
+        if code == sqlite3.SQLITE_BUSY:
             raise ViseError(f"Another run is writing to {folder}. Wait for it, or choose another --out.") from error
         raise ViseError(f"Cannot use {path}: {error}. If it is damaged, delete it: saved photos are kept.") from error

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from vise_kg.errors import ViseError
 from vise_kg.files.atomic import atomic_folder, recover_folder
@@ -60,10 +60,7 @@ def save_model(
     with atomic_folder(path) as draft:
         encoder = Encoder(draft)
         (draft / _ESTIMATOR).write_text(json.dumps(encoder.encode(estimator)), encoding="utf-8")
-        try:
-            save_file(encoder.arrays, draft / _ARRAYS)
-        except SafetensorError as error:
-            raise ViseError(f"Cannot write {path}: {error}. It is as it was.") from error
+        (draft / _ARRAYS).write_bytes(save(encoder.arrays))  # `save_file` would let only its owner read it.
         about = {
             "fingerprint": _fingerprint(draft),
             "recipe": recipe,
