@@ -174,3 +174,11 @@ def test_the_printed_command_keeps_a_folders_name_as_text(folder, model, cli):
     index(odd, model=model)
     command = cli("keywords", "--csv", "my keywords.csv").err.partition("run: ")[2].splitlines()[0]
     assert shlex.split(command) == ["exiftool", "-csv+=my keywords.csv", "-sep", ";;", "-r", str(odd)]
+
+
+def test_commands_say_what_came_of_them(indexed, cli):
+    assert "No photo fits 'badminton'" in cli("find", "badminton").err
+    assert "is a folder" in cli("correct", indexed, "--type", "flood").err
+    assert "Saved 1 correction" in cli("correct", indexed / "flood-0.jpg", "--type", "flood").err
+    assert "no labels in 'german'" in cli("keywords", "--dry-run", "--lang", "german").err
+    assert "no labels" not in cli("keywords", "--dry-run", "--lang", "de").err

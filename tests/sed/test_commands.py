@@ -143,3 +143,14 @@ def test_mistakes_are_named(posts_store, cli, arguments, message):
     outcome = cli("sed", "evaluate", *arguments)
     assert outcome.code == 1
     assert message in outcome.err
+
+
+def test_a_sweep_without_photos_names_the_table_that_needs_none(cli):
+    Path("posts.csv").write_text("id,title,label\n1,Encore,concert\n")
+    sed.import_posts("posts.csv", "plain")
+    assert "sweep only table3" in cli("sed", "sweep", "plain").err
+
+
+def test_without_a_command_they_are_listed(cli):
+    outcome = cli("sed")
+    assert outcome.code == 2 and "sweep" in outcome.err

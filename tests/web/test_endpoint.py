@@ -8,7 +8,9 @@ from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
 from tests.web.conftest import running
+from vise_kg.files.drafts import is_held
 from vise_kg.files.locations import packaged
+from vise_kg.kg.store import Store
 
 FLOOD = rdflib.URIRef("http://www.wikidata.org/entity/Q8068")
 LEAVES = "SELECT ?id { ?type vk:leaf true ; vk:id ?id } ORDER BY ?id"
@@ -123,3 +125,12 @@ def test_twenty_clients_at_once_get_their_own_answers(server, pictures):
 
     with ThreadPoolExecutor(20) as clients:
         list(clients.map(client, range(20)))
+
+
+def test_serving_leaves_the_store_free_for_writers(server):
+    assert ask(server, LEAVES).is_success and server.client.get("/api/photos").is_success
+    assert not any(map(is_held, (server.store / "readers").iterdir()))
+    before = server.client.get("/api/generation").json()
+    with Store(server.store).write(wait=0):
+        assert len(values(ask(server, LEAVES))) == 5
+    assert server.client.get("/api/generation").json() != before

@@ -63,7 +63,8 @@ class Catalogue:
 
     def at(self, path: PathLike) -> Photo:
         """The photo in a user's file."""
-        file = absolute(path)
+        if (file := absolute(path)).is_dir():
+            raise ViseError(f"{path} is a folder. Name the photos in it, as in {Path(path, '*.jpg')}.")
         if collection := self.owner(file):
             relative = storable(file.relative_to(collection.root).as_posix())
             rows = View(self.database, [collection.graph]).solutions("photos/at-path.rq", path=relative)

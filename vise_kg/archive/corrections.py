@@ -43,6 +43,7 @@ def correct(
         photos = [catalogue.at(image) for image in path_list(images)]
         hierarchy = read_verdicts(catalogue, ontology).hierarchy
     save_corrections(dict.fromkeys(photos, None if clear else [hierarchy.find(name) for name in names]), store)
+    log.info("%s %d correction(s). `vise-kg keywords` updates sidecars.", "Cleared" if clear else "Saved", len(photos))
 
 
 def save_corrections(corrections: Mapping[Photo, Sequence[Node] | None], store: PathLike | None) -> None:

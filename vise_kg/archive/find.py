@@ -49,10 +49,13 @@ def found_table(
         only = Filter(confidence, *period(start, end), catalogue.named(collection) if collection else None, missing)
         # One more than asked for shows whether there are more.
         ranked = list(islice(Ranking(verdicts, only).of_type(wanted), offset, limit and offset + limit + 1))
+        if not ranked and not offset:
+            log.info("No photo fits %r. Try a broader type, a lower --confidence or other dates.", wanted.label(lang))
         if limit and len(ranked) > limit:
             log.info("There are more. Go on with --offset %d, or list them all with --all.", offset + limit)
         suggestions = Suggestions(catalogue.database, verdicts.hierarchy)
-        columns = ["image", "node", "label", "probability", "date", "confirmed", *["events"][: suggestions.available]]
+        columns = ["image", "node", "label", "probability", "date", "confirmed"]
+        columns += ["events"] if suggestions.available else []
         return Table(columns, list(_rows(ranked[:limit], wanted, confidence, verdicts, suggestions, lang)))
 
 

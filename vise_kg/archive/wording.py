@@ -1,5 +1,6 @@
 """Which keywords stand for an event type, and which types need a person's word first."""
 
+import logging
 import unicodedata
 from collections.abc import Iterable
 
@@ -13,6 +14,7 @@ from vise_kg.ontology.borrowing import bundled_hierarchy, counterparts
 from vise_kg.ontology.hierarchy import Hierarchy
 from vise_kg.ontology.node import Node
 
+log = logging.getLogger(__name__)
 _COLUMNS = {"node": ("type", "event_type", "wikidata_id", "id", "label"), "term": ("keyword", "house_term")}
 
 
@@ -27,6 +29,8 @@ class Wording:
         self.worth_writing = {node.id for node in hierarchy if _is_telling(node)} | set(self._terms or ())
         if not self._root:
             raise ViseError("The keyword root is empty. Give --root a name, such as Events.")
+        if terms is None and lang != "en" and not any(_has_label(node, lang) for node in hierarchy):
+            log.warning("The ontology %s has no labels in %r, so its own stand in. Check --lang.", hierarchy.name, lang)
 
     def keywords(self, types: Iterable[Node]) -> Keywords:
         worded = [found for found in map(self._words, types) if found[1]]
@@ -52,6 +56,10 @@ class Wording:
         ]:
             path.insert(0, min(above, key=lambda step: step.leaves))
         return path
+
+
+def _has_label(node: Node, lang: str) -> bool:
+    return lang in node.labels or node.label(lang) != node.label()
 
 
 def _is_telling(node: Node) -> bool:

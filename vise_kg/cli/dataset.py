@@ -2,13 +2,21 @@
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
-from vise_kg.cli.options import Commands, Handler, add_command, add_lang, add_ontology, add_replace, every_option, show
+from vise_kg.cli.options import (
+    Commands,
+    Handler,
+    add_command,
+    add_group,
+    add_lang,
+    add_ontology,
+    add_replace,
+    every_option,
+    show,
+)
 
 
 def register(commands: Commands) -> None:
-    about = "Download, gather, split, filter and count labelled photos."
-    group = commands.add_parser("dataset", help=about, description=about)
-    verbs = group.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    verbs = add_group(commands, "dataset", "Download, gather, split, filter and count labelled photos.")
     for add in (_add_download, _add_gather, _add_split, _add_filter, _add_stats):
         add(verbs)
 

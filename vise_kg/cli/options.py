@@ -23,6 +23,18 @@ def add_command(commands: Commands, name: str, handler: Handler) -> argparse.Arg
     return parser
 
 
+def add_group(commands: Commands, name: str, about: str) -> Commands:
+    """Add a command that has commands of its own. Without one, it lists them."""
+    parser = commands.add_parser(name, help=about, description=about)
+
+    def list_commands(_: argparse.Namespace) -> int:
+        parser.print_help(sys.stderr)
+        return 2
+
+    parser.set_defaults(handler=list_commands)
+    return parser.add_subparsers(title="commands", metavar="COMMAND")
+
+
 def add_store(parser: argparse.ArgumentParser, default: str | None) -> None:
     parser.add_argument(
         "--store", metavar="DIR", default=default, help="the store (default: $VISE_KG_STORE, else ./vise-kg.store)"

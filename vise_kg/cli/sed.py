@@ -8,6 +8,7 @@ from vise_kg.cli.options import (
     Commands,
     Handler,
     add_command,
+    add_group,
     add_replace,
     add_settings,
     given,
@@ -19,10 +20,7 @@ from vise_kg.table import Table
 
 
 def register(commands: Commands) -> None:
-    about = "Import social media posts, and tell which kind of event each is about."
-    group = commands.add_parser("sed", help=about, description=about).add_subparsers(
-        title="commands", metavar="COMMAND", required=True
-    )
+    group = add_group(commands, "sed", "Import social media posts, and tell which kind of event each is about.")
 
     parser = add_command(group, "import", import_posts)
     parser.add_argument(

@@ -58,7 +58,7 @@ def _draw(table: Table, path: PathLike) -> None:
     from matplotlib.ticker import MaxNLocator
 
     classes = list(table.records())
-    figure = Figure(figsize=(8, 1.4 + 0.17 * min(len(classes), MAX_NAMED_BARS)), layout="constrained")
+    figure = Figure(figsize=(8, 1.4 + 0.17 * min(len(classes), MAX_NAMED_BARS)), dpi=120, layout="constrained")
     axes = figure.subplots()
     ranks, ends = np.arange(len(classes)), np.zeros(len(classes))
     for part in [name for name in SPLITS if name in table.columns] or ["photos"]:

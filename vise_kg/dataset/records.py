@@ -88,8 +88,8 @@ def _details(location: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
             # The set has been read already, so a table that fails here is not one of its manifests.
             with contextlib.suppress(ViseError):
                 for row in read_manifest(file):
-                    if "image_path" in row.cells:
-                        yield row_path(row, file.parent), further_columns(row.cells)
+                    if "image_path" in row.cells and (details := further_columns(row.cells)):
+                        yield row_path(row, file.parent), details
 
 
 def _with_ids(records: list[Record], hierarchy: Hierarchy, data: PathLike) -> list[Record]:

@@ -29,4 +29,4 @@ def check_plot_file(path: PathLike) -> None:
 def save_plot(figure: "Figure", path: PathLike) -> None:
     check_plot_file(path)
     with atomic_file(path) as draft:
-        figure.savefig(draft, dpi=150, format=Path(path).suffix[1:].lower())
+        figure.savefig(draft, format=Path(path).suffix[1:].lower())

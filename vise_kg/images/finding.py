@@ -17,7 +17,8 @@ _CLUTTER = re.compile(
     r"""^\. | ^(thumbs\.db | @eadir | \#recycle | \$recycle\.bin | __macosx | system\ volume\ information)$
     | \.(lrdata | lrcat | photoslibrary | store | xmp | aae | pp3 | dop | thm | exv | cos | on1 | \w+_original
        | jsonl? | csv | tsv | txt | lst | md | xml | xlsx | pdf | ini | db | toml | ya?ml | zip | gz
-       | mp4 | mov | avi | mkv | m4v | mts | mp3 | wav)$""",
+       | docx? | xls | pptx? | od[tsp] | rtf | gpx | lnk
+       | mp4 | mov | avi | mkv | m4v | m2?ts | 3gp | mpe?g | wmv | webm | mp3 | m4a | wav)$""",
     re.IGNORECASE | re.VERBOSE,
 )
 

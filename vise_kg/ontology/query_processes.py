@@ -99,6 +99,7 @@ def _read_calls(calls: "SimpleQueue[Any]") -> None:
 def _answer_calls() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the caller, which then ends this process.
     calls: SimpleQueue[Any] = SimpleQueue()
+    reply: tuple[Any, Exception | None]
     threading.Thread(target=_read_calls, args=(calls,), daemon=True).start()
     while True:
         work, seconds = calls.get()

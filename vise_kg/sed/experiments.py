@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from vise_kg.errors import ViseError
+from vise_kg.files.drafts import draft_of
 from vise_kg.files.locations import PathLike, cache_folder
 from vise_kg.progress import progress
 from vise_kg.sed.estimators import Array, column
 from vise_kg.sed.examples import Examples, load_examples
-from vise_kg.sed.features.photos import no_photos
 from vise_kg.sed.folds import Fold, grouped_folds, stratified_folds
 from vise_kg.sed.measures import official_scores
 from vise_kg.sed.recipes import Recipe
@@ -37,7 +36,8 @@ def run_experiment(
     uses_photos = any(recipe.uses_photos for recipe in recipes)
     examples = load_examples(name, uses_photos=uses_photos, store=store)
     if any(recipe.needs_photos for recipe in recipes) and not examples.posts["photo"].count():
-        raise no_photos()
+        instead = "sweep only table3" if len(recipes) > 1 else "choose a text recipe"
+        raise ViseError(f"The posts {name!r} have no readable photos. Import them with --photos, or {instead}.")
     if test:
         held_out = load_examples(test, uses_photos=uses_photos, store=store)
         _check_apart(examples, held_out)
@@ -72,7 +72,9 @@ def report(parts: Sequence[Examples], predicted: Sequence[Array], *, uses_photos
 
 def _predictions(recipes: Sequence[Recipe], training: Examples, held_out: Examples) -> list[Array]:
     training.check_trainable()
-    with TemporaryDirectory(dir=cache_folder("sweeps")) if len(recipes) > 1 else nullcontext() as memory:
+    # As a draft, the gigabytes that a killed sweep leaves are cleared by the next.
+    with draft_of(cache_folder("sweeps") / "shared") if len(recipes) > 1 else nullcontext() as shared:
+        memory = str(shared) if shared else None
         return [
             recipe.estimator(memory).fit(training.posts, training.labels).predict(held_out.posts)
             for recipe in progress(recipes, "recipes", unit="recipe")

@@ -17,7 +17,7 @@ def plot_confusion(scores: Mapping[str, Any], path: PathLike) -> None:
 
     counts, names = np.array(scores["confusion"]), [row["class"][:40] for row in scores["classes"]]
     shares, side = counts / np.maximum(counts.sum(1, keepdims=True), 1), min(3 + 0.5 * len(names), 30)
-    figure = Figure(figsize=(side + 1, side), layout="constrained")
+    figure = Figure(figsize=(side + 1, side), dpi=150, layout="constrained")
     axes = figure.subplots()
     figure.colorbar(axes.imshow(shares, cmap="Blues", vmin=0, vmax=1), label="share of the true class", shrink=0.8)
     axes.set_xticks(range(len(names)), names, rotation=45, ha="right", parse_math=False)

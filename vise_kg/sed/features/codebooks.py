@@ -69,7 +69,9 @@ class _CodebookFeatures(Transformer):
 
     def transform(self, X: pd.DataFrame) -> Array:
         """A post without a photo gets zeros."""
-        return np.stack([self._encode(found) for found in photo_descriptors(column(X, "photo"), dense=self.dense)])
+        vectors = map(self._encode, photo_descriptors(column(X, "photo"), dense=self.dense))
+        width = len(self._encode(self.codebook_[:0]))
+        return np.fromiter(vectors, (np.float32, width), len(X))  # Stacking a list would hold them all twice.
 
     def _encode(self, descriptors: Array) -> Array:
         raise NotImplementedError

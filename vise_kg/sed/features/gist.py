@@ -10,7 +10,7 @@ from scipy import fft, ndimage
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
-from vise_kg.sed.estimators import Array, Transformer, column
+from vise_kg.sed.estimators import Array, Transformer, column, row_blocks
 from vise_kg.sed.features.photos import described, no_photos
 
 SIDE, PADDING = 128, 16
@@ -98,7 +98,10 @@ class PcaGist(Transformer):
         return self
 
     def transform(self, X: pd.DataFrame) -> Array:
-        vectors = _gists(X, self.grid)
+        # In blocks, since the finest grid takes 64 kB a photo before it is projected.
+        return np.concatenate([self._projected(_gists(X.iloc[rows], self.grid)) for rows in row_blocks(len(X))])
+
+    def _projected(self, vectors: Array) -> Array:
         has_photo = vectors.any(1, keepdims=True)
         vectors -= self.mean_
         return np.asarray(normalize(vectors @ self.components_.T * has_photo))
