@@ -117,3 +117,14 @@ def test_owl_xml_that_cannot_be_kept_is_refused(axiom):
     Path("odd.owx").write_text(f'<Ontology xmlns="http://www.w3.org/2002/07/owl#">{axiom}</Ontology>')
     with pytest.raises(vise_kg.ViseError, match="Save the ontology as RDF/XML"):
         read_owl("odd.owx")
+
+
+@pytest.mark.parametrize(
+    "document",
+    ['<urn:a> <urn:note> "TEXT" .', '{"@id": "urn:a", "urn:note": "TEXT"}'],
+    ids=["Turtle", "JSON-LD"],
+)
+def test_a_text_past_the_limit_is_not_taken_for_a_lack_of_memory(document):
+    Path("long.owl").write_text(document.replace("TEXT", "a" * (17 << 20)))
+    with pytest.raises(vise_kg.ViseError, match="limit of 16 MB"):
+        read_owl("long.owl")

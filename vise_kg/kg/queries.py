@@ -8,7 +8,7 @@ from typing import Any
 import pyoxigraph as ox
 
 from vise_kg.files.locations import packaged
-from vise_kg.kg.terms import PREFIXES, Term, iri, to_python
+from vise_kg.kg.terms import PREFIXES, Term, iri, refusing_long_terms, to_python
 
 Binding = Term | str | int | float | bool
 
@@ -72,12 +72,17 @@ class View:
         """Run a packaged update. It sees the whole database, whatever this view's graphs are."""
         self.database.update(query_text(query), prefixes=PREFIXES, custom_functions=_FUNCTIONS)
 
+    def add(self, triples: bytes) -> None:
+        """Add what `n_triples` wrote to the default graph."""
+        with refusing_long_terms("The ontology"):
+            self.database.load(triples, ox.RdfFormat.N_TRIPLES, lenient=True)
+
 
 def in_memory(triples: Iterable[ox.Triple]) -> View:
     """A new database in memory, with these triples in its default graph."""
-    database = ox.Store()
-    database.bulk_extend(ox.Quad(*triple) for triple in triples)
-    return View(database)
+    view = View(ox.Store())
+    view.add(n_triples(triples))  # Oxigraph takes text twice as fast as Python objects.
+    return view
 
 
 def n_triples(triples: Iterable[ox.Triple]) -> bytes:

@@ -15,7 +15,7 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import cast
 
@@ -27,6 +27,7 @@ from vise_kg.files.atomic import sync_folder, write_atomically
 from vise_kg.files.drafts import discard, is_held, lease
 from vise_kg.files.locations import PathLike
 from vise_kg.kg.handle import Handle
+from vise_kg.kg.queries import View
 
 FORMAT = 1
 WRITER_WAIT_SECONDS = 5.0
@@ -34,7 +35,6 @@ _OWN_FILES = {"store.json", "generations", "readers", "write.lock", "writer.txt"
 _RESTORE = "Restore a backup into a new --store."
 # Oxigraph deletes a graph in one transaction, in memory.
 _MAX_QUADS_TO_DELETE = 200_000
-_COPIES_IN_THE_TIME_OF_A_DELETION = 2
 
 
 class Store:
@@ -120,17 +120,17 @@ class Store:
         if (generation := self.generation()) is None:
             return ox.Store(draft)
         current = self._open(generation)
-        kept = [graph for graph in current.named_graphs() if graph not in without]
-        if _is_best_to_delete(_quads(current, without), _quads(current, kept)):
+        kept = [graph for graph in map(ox.NamedNode, graph_names(current, "")) if graph not in without]
+        if _is_best_to_delete(current, without, kept):
             current.backup(draft)
             database = ox.Store(draft)
-            for unwanted in without:
-                database.remove_graph(unwanted)
+            for graph in without:
+                database.remove_graph(graph)
             return database
         database = ox.Store(draft)
         for graph in kept:
             database.add_graph(graph)
-        database.bulk_extend(_quads(current, kept))
+        database.bulk_extend(chain.from_iterable(current.quads_for_pattern(None, None, None, graph) for graph in kept))
         return database
 
     @contextmanager
@@ -170,16 +170,14 @@ class Store:
                 discard(folder)
 
 
-def _quads(database: ox.Store, graphs: Iterable[ox.NamedNode | ox.BlankNode]) -> Iterator[ox.Quad]:
-    return chain.from_iterable(database.quads_for_pattern(None, None, None, graph) for graph in graphs)
+def _is_best_to_delete(database: ox.Store, unwanted: Sequence[ox.NamedNode], kept: Sequence[ox.NamedNode]) -> bool:
+    """Or else to copy the rest? Either takes about the same time for a quad."""
 
+    def size(graphs: Sequence[ox.NamedNode]) -> int:
+        return int(next(View(database, list(graphs)).select("manage/size-if-small.rq"))["triples"])
 
-def _is_best_to_delete(unwanted: Iterator[ox.Quad], kept: Iterator[ox.Quad]) -> bool:
-    """Or else to copy the rest? It counts both side by side, so only as far as the smaller goes."""
-    for count, _ in enumerate(unwanted):
-        if count == _MAX_QUADS_TO_DELETE or not list(islice(kept, _COPIES_IN_THE_TIME_OF_A_DELETION)):
-            return False
-    return True
+    to_delete = size(unwanted)
+    return not to_delete or to_delete <= min(_MAX_QUADS_TO_DELETE, size(kept))
 
 
 def add_triples(database: ox.Store, graph: ox.NamedNode, triples: Iterable[ox.Triple]) -> None:

@@ -2,10 +2,14 @@
 
 import functools
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 from urllib.parse import quote
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
+
+from vise_kg.errors import ViseError
 
 Term: TypeAlias = NamedNode | BlankNode | Literal | Triple
 
@@ -62,3 +66,14 @@ def to_python(term: Term | None) -> Any:
     if isinstance(term, NamedNode):
         return term.value
     return None if term is None else str(term)
+
+
+@contextmanager
+def refusing_long_terms(source: object) -> Iterator[None]:
+    """Oxigraph's parsers report a term that overflows their buffer as a lack of memory."""
+    try:
+        yield
+    except MemoryError as error:
+        if "buffer" not in str(error):
+            raise
+        raise ViseError(f"{source} has a text or IRI over the limit of 16 MB. Shorten it.") from error

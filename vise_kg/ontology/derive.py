@@ -1,7 +1,4 @@
-"""Subgraph vectors, redundancy removal and node weights. The queries in `sparql/derive` do the work.
-
-Triples pass from one query to the next as N-Triples, which is several times as fast as Python objects.
-"""
+"""Subgraph vectors, redundancy removal and node weights. The queries in `sparql/derive` do the work."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,7 +6,7 @@ from collections.abc import Iterable
 import pyoxigraph as ox
 
 from vise_kg.errors import ViseError
-from vise_kg.kg.queries import View, n_triples
+from vise_kg.kg.queries import View, in_memory, n_triples
 from vise_kg.kg.terms import iri
 
 MAX_DEPTH = 200
@@ -18,7 +15,7 @@ MAX_LEAF_ANCESTOR_PAIRS = 1_000_000
 
 def skeleton_of(ontology: Iterable[ox.Triple]) -> View:
     """The part of an ontology that facts are derived from. Raises ViseError if it has no leaves, or is too large."""
-    skeleton = _from_text(n_triples(_from_text(n_triples(ontology)).construct("derive/skeleton.rq")))
+    skeleton = in_memory(in_memory(ontology).construct("derive/skeleton.rq"))
     _check_size(skeleton.database)
     return skeleton
 
@@ -34,11 +31,11 @@ def derive_weights(skeleton: View) -> bytes:
     facts = []
     for query in ("leaf-counts", "redundancy", "centrality-weights"):
         facts.append(n_triples(skeleton.construct(f"derive/{query}.rq")))
-        _add(skeleton, facts[-1])  # Later queries build on earlier ones.
+        skeleton.add(facts[-1])  # Later queries build on earlier ones.
     facts.append(n_triples(skeleton.construct("derive/distance-weights.rq", property=iri("vk:distanceWeight"))))
 
     skeleton.update("derive/sort-edges.ru")
-    reduced = _from_text(n_triples(skeleton.construct("derive/reduced-graph.rq")))
+    reduced = in_memory(skeleton.construct("derive/reduced-graph.rq"))
     _walk(reduced)
     facts.append(n_triples(reduced.construct("derive/distance-weights.rq", property=iri("vk:reducedDistanceWeight"))))
     return b"".join(facts)
@@ -70,13 +67,3 @@ def _check_size(skeleton: ox.Store) -> None:
             )
     if not pairs:
         raise ViseError("The ontology would have no leaves, so nothing was stored. Check the source.")
-
-
-def _from_text(triples: bytes) -> View:
-    view = View(ox.Store())
-    _add(view, triples)
-    return view
-
-
-def _add(view: View, triples: bytes) -> None:
-    view.database.load(triples, ox.RdfFormat.N_TRIPLES, lenient=True)

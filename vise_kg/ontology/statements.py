@@ -16,8 +16,7 @@ _FILE_SUFFIXES = {".owl", ".owx", ".rdf", ".xml", ".ttl", ".nt", ".jsonld", ".gr
 
 def stored_statements(scope: Scope) -> View:
     """A copy of a stored ontology, without its events and derived facts."""
-    quads = scope.database.quads_for_pattern(None, None, None, ontology_graph(scope.name))
-    return in_memory(quad.triple for quad in quads)
+    return in_memory(View(scope.database, [ontology_graph(scope.name)]).construct("hierarchy/everything.rq"))
 
 
 def statements_of(name_or_file: PathLike | None, store: PathLike | None) -> View:

@@ -10,6 +10,7 @@ import pyoxigraph as ox
 from vise_kg.errors import ViseError
 from vise_kg.files.locations import PathLike
 from vise_kg.files.text import existing_file, read_text
+from vise_kg.kg.terms import refusing_long_terms
 from vise_kg.sources.dumps.files import dump_files
 from vise_kg.sources.owl_xml import translate_owl_xml
 from vise_kg.sources.xml_tree import MAX_NESTING, local_name, nested_too_deeply, read_xml
@@ -115,7 +116,8 @@ def _check_nesting(path: PathLike, document: bytes, tokens: re.Pattern[bytes]) -
 @contextmanager
 def _explaining_syntax(path: PathLike, syntax: str, lines_before: int = 0) -> Iterator[None]:
     try:
-        yield
+        with refusing_long_terms(path):
+            yield
     except SyntaxError as error:
         if "LoadDocumentCallback" in str(error):
             raise ViseError(f"{path} takes its @context from elsewhere, which is not fetched. Put it inline.") from None
