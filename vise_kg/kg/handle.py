@@ -22,7 +22,7 @@ class Handle:
         return quad in self._open()
 
     def __iter__(self) -> Iterator[ox.Quad]:
-        return iter(self._open())
+        yield from self._open()
 
     def __len__(self) -> int:
         return len(self._open())
