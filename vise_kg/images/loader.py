@@ -121,10 +121,14 @@ def _orientation(image: Image.Image) -> int:
 
 def _to_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I") or image.mode == "F":  # Pillow would clip these to white.
-        values = np.nan_to_num(np.asarray(image, np.float32))
+        values = np.nan_to_num(np.asarray(image).astype(np.float32), copy=False)
         peak = float(values.max())
         white = 65535 if image.mode.startswith("I;16") else next((top for top in (1, 255, 65535) if peak <= top), peak)
-        image = Image.fromarray((values * (255 / white)).clip(0, 255).round().astype(np.uint8))
+        values *= 255 / white  # In place, since a scan may have a hundred million pixels.
+        image = Image.fromarray(values.clip(0, 255, out=values).round(out=values).astype(np.uint8))
+        del values
     if image.has_transparency_data:
-        return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+        layer, canvas = image if image.mode == "RGBA" else image.convert("RGBA"), Image.new("RGB", image.size, "white")
+        canvas.paste(layer, mask=layer)
+        return canvas
     return image if image.mode == "RGB" else image.convert("RGB")
