@@ -4,7 +4,6 @@ VISE := $(BIN)/vise-kg --store demo/store
 CLASS_FOLDERS := $(if $(PHOTOS),$(shell ls -d "$(PHOTOS)"/*/ 2>/dev/null))
 # A public-domain photo of a launch by SpaceX, which scikit-image ships
 ROCKET = $$($(BIN)/python -c 'import skimage.data; print(skimage.data.data_dir)')/rocket.jpg
-BENCHMARKS ?= photos build workbench sed dataset archive
 
 .PHONY: demo test lint bench embeddings
 
@@ -39,7 +38,7 @@ lint: $(BIN)/installed
 	$(BIN)/lint-imports --no-cache
 
 bench: $(BIN)/installed
-	for script in $(BENCHMARKS); do $(BIN)/python benchmarks/$$script.py || exit 1; done
+	$(BIN)/python benchmarks/run.py $(BENCHMARKS)
 
 # After a change to the texts in ontologies/
 embeddings: $(BIN)/installed
