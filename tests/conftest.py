@@ -11,6 +11,8 @@ from PIL import Image, ImageDraw
 
 import vise_kg
 from vise_kg.cli.main import main
+from vise_kg.files.hub import pretrained_folder
+from vise_kg.models.pretrained import SIGLIP
 from vise_kg.ontology.storage import save_ontology
 from vise_kg.sources.data import EventType, OntologyData, header
 
@@ -95,6 +97,19 @@ def cli(capfd):
 
 RESNET18 = "timm/resnet18.a1_in1k"
 COLOURS = {"tennis": "lime", "badminton": "yellow", "soccer": "red", "flood": "blue", "cyclone": "white"}
+
+
+def served(name):
+    """The folder of a model that not every mirror of the hub has."""
+    try:
+        return pretrained_folder(name)
+    except vise_kg.ViseError:
+        pytest.skip(f"{name} is not served")
+
+
+@pytest.fixture(scope="session")
+def siglip(private_cache):
+    return served(SIGLIP)
 
 
 def draw_photo(path, kind, seed):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import vise_kg
+from vise_kg.scoring.folder import FORMAT
 
 GRAPH_SIZES = {
     "collection:corrections:all": 7,
@@ -58,7 +59,7 @@ def test_a_model_for_posts_gives_the_same_answers(cli):
 
 
 def test_a_newer_model_format_is_refused(cli):
-    Path("model/model.json").write_text(json.dumps({"format": 2}))
+    Path("model/model.json").write_text(json.dumps({"format": FORMAT + 1}))
     assert "Upgrade vise-kg" in cli("predict", "photos", "--model", "model").err
 
 

@@ -7,10 +7,11 @@ import pytest
 import torch
 
 import vise_kg
-from vise_kg.inference.compiled import ov
+from vise_kg.inference.compiled.graphs import ov
 from vise_kg.models.portable import PortableModel
 from vise_kg.scoring.scorer import Scorer
 from vise_kg.scoring.text_head import Prompts, TextHead
+from vise_kg.training.example_fitting import fit_example_head
 
 
 def test_one_file_goes_from_pixels_to_the_same_probabilities(model, photos, cli):
@@ -27,16 +28,19 @@ def test_one_file_goes_from_pixels_to_the_same_probabilities(model, photos, cli)
     assert b"site-packages" not in Path("model.onnx").read_bytes()
 
 
-def test_a_text_head_scores_the_same_in_torch(store):
+@pytest.mark.parametrize("trained", [0, 3, 5])
+def test_heads_of_texts_and_examples_score_the_same_in_torch(store, trained):
     random = np.random.default_rng(0)
 
     def normal(*shape):
         return random.normal(0, 0.05, shape).astype(np.float32)
 
     leaves, everyday, others = (Prompts.of([normal(n, 8) for n in sizes], 8) for sizes in ([1, 3, 2, 1, 4], [1, 1], []))
-    scorer = Scorer(
-        vise_kg.load_hierarchy(), TextHead(leaves, everyday, others, normal(5, 8), normal(5)), frozenset(), 9
-    )
+    hierarchy, head = vise_kg.load_hierarchy(), TextHead(leaves, everyday, others, normal(5, 8), normal(5))
+    if trained:
+        labels = [(leaf.id,) for leaf in hierarchy.leaves[-trained:]] * 4
+        head = fit_example_head(head, hierarchy, labels, normal(len(labels), 8))
+    scorer = Scorer(hierarchy, head, frozenset(), 9)
     features = normal(6, 8)
     found = PortableModel(torch.nn.Identity(), scorer)(torch.from_numpy(features))
     for tensor, values in zip(found, scorer.score(features), strict=True):

@@ -8,12 +8,10 @@ from safetensors.numpy import load_file
 
 import vise_kg
 from tests.conftest import RESNET18, SMALL_ONTOLOGY, ontology_data
-from vise_kg.files.hub import pretrained_folder
 from vise_kg.files.locations import packaged
 from vise_kg.files.vectors import digest
 from vise_kg.inference.bundled_texts import bundled_sentences
 from vise_kg.inference.texts import text_features
-from vise_kg.models.pretrained import SIGLIP
 from vise_kg.models.text import encode_texts
 from vise_kg.ontology.nodes import hierarchy_of
 from vise_kg.ontology.prompts import leaf_prompts, other_event_prompts
@@ -21,14 +19,6 @@ from vise_kg.ontology.storage import save_ontology
 from vise_kg.sources.data import EventType
 
 ROCKET, CAT, COFFEE = (Path(skimage.data.data_dir, name) for name in ("rocket.jpg", "chelsea.png", "coffee.png"))
-
-
-@pytest.fixture(scope="session")
-def siglip(private_cache):
-    try:
-        return pretrained_folder(SIGLIP)
-    except vise_kg.ViseError:
-        pytest.skip(f"{SIGLIP} is not served")
 
 
 def test_texts_are_borrowed_by_wikidata_id_and_own_classes_speak_for_themselves():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.conftest import SMALL_ONTOLOGY, ontology_data
 from vise_kg.ontology.borrowing import meaningful_types
 from vise_kg.ontology.nodes import hierarchy_of
-from vise_kg.scoring.calibration import fit_temperature, fit_untrained_bonus
+from vise_kg.scoring.calibration import fit_temperature
 from vise_kg.scoring.decoding import decode, softmax
 from vise_kg.scoring.metrics import Truth, bootstrap_interval, calibration_error, photo_measures
 from vise_kg.scoring.outputs import Outputs
@@ -133,12 +133,6 @@ def test_calibration_recovers_a_known_temperature():
 
 def test_the_bootstrap_interval_of_a_share():
     assert bootstrap_interval(np.arange(400) % 2) == pytest.approx((0.451, 0.549), abs=0.01)
-
-
-@pytest.mark.parametrize(("label", "bonus"), [("Q847", -2), ("Q8068", 1)])
-def test_validation_photos_decide_how_leaves_without_photos_fare(label, bonus):
-    trained = np.array([leaf.id != "Q8068" for leaf in SMALL.leaves])
-    assert fit_untrained_bonus(logits_for(SMALL, tennis=0.5, flood=0.5), Truth.of(SMALL, [(label,)]), trained) == bonus
 
 
 def test_a_path_goes_round_an_abstraction():

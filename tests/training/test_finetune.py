@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from safetensors.numpy import load_file
 
 import vise_kg
@@ -83,6 +84,19 @@ def test_two_processes_that_accumulate_match_one_that_does_not(store, photos, cl
         list(csv.DictReader(Path(f"{run}/history.csv").read_text().splitlines())) for run in ("one", "two")
     )
     assert float(first[-1]["val_loss"]) == pytest.approx(float(second[-1]["val_loss"]), rel=1e-4)
+
+
+def test_a_compiled_network_learns_the_same_weights(store, photos, cli):
+    short = STILL_BATCH_NORM | {"finetune.steps": 3, "finetune.first_trained": "layer4"}
+    assert cli(*arguments(photos, "plain", short)).code == 0
+    graphs = []
+    # This backend needs no C compiler.
+    with torch.compiler.set_stance(force_backend=lambda graph, _: graphs.append(graph) or graph.forward):
+        assert cli(*arguments(photos, "compiled", short | {"finetune.compile": "true"})).code == 0
+    assert graphs
+    plain, compiled = weights("plain"), weights("compiled")
+    for name in plain:
+        np.testing.assert_allclose(plain[name], compiled[name], atol=1e-5)
 
 
 def test_sharded_prediction_loses_and_repeats_no_photo(model, photos):

@@ -8,7 +8,7 @@ import pytest
 from safetensors.numpy import load_file
 
 import vise_kg
-from tests.conftest import RESNET18
+from tests.conftest import RESNET18, served
 from vise_kg.kg.store import Store
 from vise_kg.training.recipe import read_recipe
 
@@ -127,6 +127,32 @@ def test_a_transformers_backbone_works_under_the_same_head(store, photos):
     vise_kg.train(photos, "model", settings=QUICK | {"backbone.name": "facebook/dinov2-small"})
     shutil.move("model", "moved")
     assert vise_kg.evaluate(photos, model="moved")["top1"] == 1
+
+
+def test_the_default_is_clips_resnet_at_a_smaller_size(store, photos):
+    served("timm/resnet50_clip.openai")
+    assert vise_kg.train(photos, "model")["val_top1"] == 1
+    classifier = vise_kg.load_classifier("model")
+    [features] = classifier.encoder.encode([photos / "test/flood/8.jpg"])
+    assert (classifier.about.preprocessing.size, len(features)) == (160, 2 * 2048)
+
+
+def test_the_next_backbone_serves_where_one_cannot_be_had(store, photos, cli):
+    Path("empty").mkdir()
+    options = ["--data", photos, *QUICK_OPTIONS, "--set"]
+    assert "next backbone" in cli("train", "--out", "model", *options, f'backbone.name=["empty", "{RESNET18}"]').err
+    assert read_recipe("model/recipe.toml").backbone.name == RESNET18
+    assert cli("train", "--out", "other", *options, 'backbone.name=["empty", "empty"]').code == 1
+
+
+@pytest.mark.parametrize("backbone", [f"{RESNET18}@8", f"{RESNET18}@99999", "facebook/dinov2-small@112"])
+def test_a_size_that_a_backbone_cannot_take_is_refused(store, photos, cli, backbone):
+    assert "only a timm ResNet" in cli("train", "--data", photos, "--out", "model", "--backbone", backbone).err
+
+
+def test_a_text_head_refuses_a_loss(store, photos):
+    with pytest.raises(vise_kg.ViseError, match="without a loss"):
+        vise_kg.train(photos, "model", recipe="accurate", loss=lambda logits, targets: logits.sum())
 
 
 def test_compare_gives_a_row_for_each_recipe_and_for_ones_own_loss(store, photos):

@@ -86,20 +86,20 @@ def load_classifier(
 
 def folder_backbone(folder: ModelFolder) -> Pretrained:
     about = folder.about
-    return Pretrained(folder.path / "backbone", about.preprocessing, about.two_stages)
+    return Pretrained(folder.path / "backbone", about.preprocessing, about.two_stages, about.two_blocks)
 
 
 def _zero_shot(
     ontology: str | None, store: PathLike | None, backbone: str, precision: Precision, device: str
 ) -> Classifier:
     # Imported here, since a trained model starts faster without the store.
-    from vise_kg.inference.zero_shot import text_head
+    from vise_kg.inference.zero_shot import text_head, zero_shot_encoder
     from vise_kg.ontology.borrowing import meaningful_types
     from vise_kg.ontology.nodes import load_hierarchy
 
     hierarchy, pretrained = load_hierarchy(ontology, store=store), find_pretrained(backbone)
     log.info("Zero-shot, with the %d leaves of the ontology %s.", len(hierarchy.leaves), hierarchy.name)
-    encoder = open_encoder(pretrained, precision, device)
     scorer = Scorer(hierarchy, text_head(hierarchy, pretrained), frozenset(meaningful_types(hierarchy)))
+    encoder = zero_shot_encoder(pretrained, precision, device)
     about = About(preprocessing=pretrained.preprocessing)
     return Classifier(f"zero-shot {Path(backbone).name}", encoder, scorer, about)

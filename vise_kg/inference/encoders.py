@@ -34,22 +34,28 @@ def open_encoder(
     """An encoder that loads its network on first use. With `auto`, a processor takes `int8_graph` if there is one."""
     if precision not in get_args(Precision):
         raise ViseError(f"The precision must be one of {', '.join(get_args(Precision))}, not {precision!r}.")
-    if runs_compiled("cpu" if precision == "int8" and device == "auto" else device):
-        from vise_kg.inference import compiled
-
-        if int8_graph and (precision == "int8" or (precision == "auto" and int8_pays())):
-            return compiled.CompiledEncoder(pretrained, "int8", int8_graph)
-        if precision != "int8":
-            bf16 = precision != "fp32" and compiled.has_bf16()
-            return compiled.CompiledEncoder(pretrained, "bf16" if bf16 else "fp32")
-    if precision == "int8":
+    as_int8 = int8_graph is not None and takes_int8(precision, device)
+    if precision == "int8" and not as_int8:
         raise ViseError(
             "int8 needs OpenVINO, a processor, and a model that was trained with it. Use another --precision."
         )
+    if as_int8 or runs_compiled(device):
+        from vise_kg.inference.compiled.encoder import CompiledEncoder, has_bf16
+
+        if as_int8:
+            return CompiledEncoder(pretrained, "int8", int8_graph)
+        return CompiledEncoder(pretrained, "bf16" if precision != "fp32" and has_bf16() else "fp32")
     from vise_kg.inference.eager import TorchEncoder
     from vise_kg.models.devices import choose_device
 
     return TorchEncoder(pretrained, precision, choose_device(device))
+
+
+def takes_int8(precision: Precision, device: str) -> bool:
+    """Would an int8 network be run, if there were one?"""
+    if precision == "int8":
+        return runs_compiled("cpu" if device == "auto" else device)
+    return precision == "auto" and int8_pays() and runs_compiled(device)
 
 
 def runs_compiled(device: str) -> bool:

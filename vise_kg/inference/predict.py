@@ -1,13 +1,12 @@
 """Classifying photos."""
 
 import logging
-import os
 from collections.abc import Iterable, Iterator
 from functools import partial
 
 from vise_kg import workers
 from vise_kg.errors import ViseError
-from vise_kg.files.locations import PathLike
+from vise_kg.files.locations import PathLike, path_list
 from vise_kg.images.finding import find_images
 from vise_kg.inference.classifier import load_classifier
 from vise_kg.inference.encoders import Precision
@@ -38,7 +37,7 @@ def predict(
     check_confidence(confidence)
     if top < 1:
         raise ViseError(f"--top must be 1 or more, not {top}.")
-    files = list(map(str, find_images([paths] if isinstance(paths, str | os.PathLike) else paths)))
+    files = list(map(str, find_images(path_list(paths))))
     if not files:
         raise ViseError("There are no photos there. Check the path.")
     if len(set(workers.gather(len(files)))) > 1:

@@ -1,10 +1,11 @@
-"""A head made from an ontology's texts alone."""
+"""Recognising event types by an ontology's texts alone."""
 
 import numpy as np
 
 from vise_kg.errors import ViseError
+from vise_kg.inference.encoders import Encoder, Precision, open_encoder, takes_int8
 from vise_kg.inference.texts import text_features
-from vise_kg.models.pretrained import SIGLIP, Pretrained, read_config
+from vise_kg.models.pretrained import SIGLIP, Pretrained, is_siglip, weights_hash
 from vise_kg.ontology.hierarchy import Floats, Hierarchy
 from vise_kg.ontology.prompts import everyday_prompts, leaf_prompts, other_event_prompts
 from vise_kg.scoring.outputs import unit_length
@@ -14,10 +15,21 @@ from vise_kg.scoring.text_head import Prompts, TextHead
 _SAME_CONCEPT = 0.9
 # All sentences say "a photo of something". Taking some of that away lets their differences count.
 _SHARED_PART = 0.3
+# The weights of the default SigLIP, whose accuracy in int8 was checked on labelled photos.
+_HOLDS_IN_INT8 = "4f9d2a1e7b98b52118c321384e351bc2"
+
+
+def zero_shot_encoder(pretrained: Pretrained, precision: Precision, device: str) -> Encoder:
+    trusted = precision == "int8" or weights_hash(pretrained.folder) == _HOLDS_IN_INT8
+    if not (trusted and takes_int8(precision, device)):
+        return open_encoder(pretrained, precision, device)
+    from vise_kg.inference.compiled.graphs import int8_graph
+
+    return open_encoder(pretrained, precision, device, int8_graph(pretrained))
 
 
 def text_head(hierarchy: Hierarchy, pretrained: Pretrained) -> TextHead:
-    if read_config(pretrained.folder).get("model_type") != "siglip":
+    if not is_siglip(pretrained.folder):
         raise ViseError(f"This needs a backbone that reads text too: a SigLIP model such as {SIGLIP}.")
     groups = [leaf_prompts(hierarchy), everyday_prompts(), other_event_prompts(hierarchy)]
     vectors = text_features([text for group in groups for concept in group for text in concept], pretrained.folder)

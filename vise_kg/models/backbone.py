@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 from torch.nn import functional
 
 from vise_kg.errors import ViseError, suggest
 from vise_kg.files.hub import WEIGHTS_FILE
-from vise_kg.models.pretrained import Pretrained, is_timm, read_config
+from vise_kg.models.pretrained import Pretrained, is_siglip, is_timm
 
 
 class Backbone(nn.Module):
@@ -30,6 +30,9 @@ class Backbone(nn.Module):
         except Exception as error:  # Neither library has an error class of its own.
             raise ViseError(f"Cannot load the backbone in {self._folder}: {error}") from error
         self._two_stages = pretrained.two_stages and hasattr(self.network, "forward_intermediates")
+        self._two_blocks = pretrained.two_blocks
+        if self._two_blocks and hasattr(self.network, "head"):  # CLIP's attention is passed over, and gets no gradient.
+            self.network.head.requires_grad_(False)
         for name in ("mean", "std"):
             values = torch.tensor(getattr(pretrained.preprocessing, name)).view(1, 3, 1, 1) * 255
             self.register_buffer(name, values, persistent=False)
@@ -38,16 +41,29 @@ class Backbone(nn.Module):
     def forward(self, pixels: Tensor) -> Tensor:
         """[batch, height, width, 3] bytes to [batch, features]. That order in memory is already channels-last."""
         images = (pixels.permute(0, 3, 1, 2).float() - self.mean) / self.std
+        if self._two_blocks:
+            return _joined(*(block.mean((2, 3)) for block in self._last_blocks(images)[-2:]))
         if self._two_stages:
             last, (earlier, _) = self.network.forward_intermediates(images, indices=2)
-            parts = earlier.mean((2, 3)), self.network.forward_head(last, pre_logits=True)
-            return torch.cat([functional.normalize(part.float()) for part in parts], dim=1)
+            return _joined(earlier.mean((2, 3)), self.network.forward_head(last, pre_logits=True))
         features: Tensor = self.network(images) if self._is_timm else self.network(pixel_values=images).pooler_output
         return features.flatten(1)
+
+    @property
+    def _last_stage(self) -> str:
+        """Its name in CLIP's ResNet, or else in the usual one."""
+        return "stages.3" if hasattr(self.network, "stages") else "layer4"
+
+    def _last_blocks(self, images: Tensor) -> list[Tensor]:
+        maps = self.network.forward_intermediates(images, indices=[-2], stop_early=True, intermediates_only=True)
+        for block in self.network.get_submodule(self._last_stage):
+            maps.append(block(maps[-1]))
+        return list(maps)
 
     def freeze(self, *, before: str = "", batch_norm: bool = False) -> None:
         """Stop training all that comes before a named part, such as `layer4`, and perhaps batch norm's statistics."""
         parts = dict(self.network.named_modules())
+        before = self._last_stage if before == "last_stage" else before
         if before not in parts:
             raise ViseError(f"The backbone has no part {before!r}.{suggest(before, parts)}")
         frozen = list(parts.values())[: list(parts).index(before)]
@@ -71,11 +87,15 @@ class Backbone(nn.Module):
             if self._is_timm:
                 shutil.copyfile(self._folder / "config.json", folder / "config.json")
                 weights = {name: tensor.contiguous() for name, tensor in self.network.state_dict().items()}
-                save_file(weights, folder / WEIGHTS_FILE)
+                (folder / WEIGHTS_FILE).write_bytes(save(weights))
             else:
                 self.network.save_pretrained(folder)
         except SafetensorError as error:
             raise ViseError(f"Cannot write the fine-tuned backbone to {folder}: {error}") from error
+
+
+def _joined(*parts: Tensor) -> Tensor:
+    return torch.cat([functional.normalize(part.float()) for part in parts], dim=1)
 
 
 def quiet_transformers() -> Any:
@@ -95,6 +115,5 @@ def _load_timm(folder: Path) -> Any:
 
 def _load_transformers(folder: Path) -> Any:
     transformers = quiet_transformers()
-    two_towers = read_config(folder)["model_type"] == "siglip"
-    kind = transformers.SiglipVisionModel if two_towers else transformers.AutoModel
+    kind = transformers.SiglipVisionModel if is_siglip(folder) else transformers.AutoModel
     return kind.from_pretrained(folder, dtype=torch.float32, trust_remote_code=False)

@@ -50,25 +50,3 @@ class LinearHead(NodeHead):
 
     def classifiers(self) -> tuple[Tensor, Tensor]:
         return self.weight, self.bias
-
-
-class CorrectingHead(NodeHead):
-    """Starts from logits that it is given, such as zero-shot ones, and corrects those of the `trained` [outputs].
-
-    Its input is [batch, features + outputs]: the features, and then the logits.
-    """
-
-    trained: Tensor
-
-    def __init__(self, features: int, trained: Tensor, sample: Tensor | None = None) -> None:
-        super().__init__(features, sample)
-        self.register_buffer("trained", trained.float())
-        self.weight = nn.Parameter(torch.zeros(len(trained), features))
-
-    def classifiers(self) -> tuple[Tensor, Tensor]:
-        # With no bias, nothing can learn that a leaf without photos never holds.
-        return self.weight * self.trained[:, None], torch.zeros_like(self.trained)
-
-    def forward(self, features: Tensor) -> Tensor:
-        own, logits = features.tensor_split([self.weight.shape[1]], dim=1)
-        return logits + super().forward(own)

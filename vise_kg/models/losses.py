@@ -69,12 +69,6 @@ def cosine_loss(logits: Tensor, targets: Targets) -> Tensor:
     )
 
 
-def softmax_loss(logits: Tensor, targets: Targets) -> Tensor:
-    """[batch]: the negative log-probability of the leaves that the labels allow, when all leaves compete."""
-    log_probabilities = logits[:, targets.leaves].log_softmax(1)
-    return -log_probabilities.masked_fill(~targets.allowed_leaves, -1e9).logsumexp(1)
-
-
 class OntologyLoss(nn.Module):
     """The leaf loss, an ontology loss, or their sum. The default is the paper's best."""
 

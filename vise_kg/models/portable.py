@@ -11,7 +11,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vise_kg.models.backbone import Backbone
-from vise_kg.scoring import text_head
+from vise_kg.scoring import example_head, text_head
+from vise_kg.scoring.example_head import ExampleHead
 from vise_kg.scoring.ontology_head import OntologyHead
 from vise_kg.scoring.scorer import Scorer
 from vise_kg.scoring.text_head import Prompts, TextHead
@@ -25,8 +26,13 @@ class PortableModel(nn.Module):
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """[batch, size, size, 3] bytes to the probabilities of leaves and nodes, and the event score."""
         head, features = self.scorer.head, self.backbone(pixels)
-        assert isinstance(head, OntologyHead | TextHead)
-        logits, event = _ontology(head, features) if isinstance(head, OntologyHead) else _text(head, features)
+        if isinstance(head, ExampleHead):
+            logits, event = _examples(head, features)
+        elif isinstance(head, TextHead):
+            logits, event = _text(head, features)
+        else:
+            assert isinstance(head, OntologyHead)
+            logits, event = _ontology(head, features)
         leaves = (logits / self.scorer.temperature).softmax(1)
         return leaves, leaves @ torch.tensor(self.scorer.hierarchy.subgraphs), event
 
@@ -54,6 +60,17 @@ def _text(head: TextHead, features: Tensor) -> tuple[Tensor, Tensor]:
     ]
     odds = (text_head.EVENT_SCALE * own).logsumexp(1) - math.log(own.shape[1]) - torch.cat(rivals, 1).logsumexp(1)
     return logits, (odds - head.event_margin).sigmoid()
+
+
+def _examples(head: ExampleHead, features: Tensor) -> tuple[Tensor, Tensor]:
+    by_text, event = _text(head.texts, features)
+    own_text, other_text = (by_text[:, torch.tensor(np.flatnonzero(part))] for part in (head.trained, ~head.trained))
+    cosines = functional.normalize(features) @ torch.tensor(head.examples.T)
+    votes = (example_head.SHARPNESS * (cosines - 1)).exp() @ torch.tensor(head.votes)
+    trained = (example_head.TRAINED_VOTES * votes + example_head.TRAINED_TEXT * own_text).log_softmax(1)
+    rivals = example_head.RIVAL_VOTES * votes + example_head.RIVAL_TEXT * own_text
+    to_beat = (trained.exp() * rivals).sum(1, keepdim=True) + trained.exp() @ torch.tensor(head.handicaps)
+    return torch.cat([trained, other_text - to_beat], 1)[:, torch.tensor(head.order)], event
 
 
 def _similarity(prompts: Prompts, photos: Tensor) -> Tensor:

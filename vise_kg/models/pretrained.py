@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+import logging
+import re
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,9 +21,13 @@ from vise_kg.files.vectors import digest
 from vise_kg.images.finding import content_hash
 from vise_kg.images.preprocessing import Preprocessing
 
+log = logging.getLogger(__name__)
+
 RESNET = "timm/resnet50.a1_in1k"
 SIGLIP = "google/siglip2-base-patch16-224"
 _TEXT_MODEL = "text_model."
+_RESNETS = re.compile(r"resnet(18|34|50|101|152)(_clip)?")
+_SIZES = range(64, 1025)
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,8 @@ class Pretrained:
     preprocessing: Preprocessing
     two_stages: bool = False
     """Pool a timm model's last stage but one too. It is less bound to ImageNet's classes, and costs nothing."""
+    two_blocks: bool = False
+    """Pool a ResNet's last two blocks instead, and leave out whatever follows them."""
 
     @cached_property
     def key(self) -> str:
@@ -39,7 +48,7 @@ class Pretrained:
             weights_hash(self.folder),
             read_config(self.folder),
             msgspec.json.encode(self.preprocessing),
-            self.two_stages,
+            "two blocks" if self.two_blocks else self.two_stages,
         )
 
     def copy_to(self, folder: Path) -> None:
@@ -57,14 +66,42 @@ class Pretrained:
             )
 
 
-def find_pretrained(name: str, *, two_stages: bool = False, **changes: Any) -> Pretrained:
-    """A backbone from the hub or a folder, with the preprocessing that it was trained for, less any `changes`."""
-    folder = pretrained_folder(name)
+def find_pretrained(name: str, *, two_stages: bool = False, two_blocks: bool = False, **changes: Any) -> Pretrained:
+    """A backbone from the hub or a folder, with the preprocessing that it was trained for, less any `changes`.
+
+    A name such as `timm/resnet50.a1_in1k@160` asks for photos of another size.
+    """
+    model, size = split_size(name)
+    folder = pretrained_folder(model)
     try:
-        preprocessing = msgspec.convert(_own_preprocessing(folder) | changes, Preprocessing)
+        own = _own_preprocessing(folder)
+        preprocessing = msgspec.convert(own | {"size": size or own["size"]} | changes, Preprocessing)
     except (KeyError, ValueError, FileNotFoundError, msgspec.ValidationError) as error:
         raise ViseError(f"{name} is not an image model that vise-kg can read ({error}).") from error
-    return Pretrained(folder, preprocessing, two_stages and is_timm(folder))
+    is_resnet = bool(_RESNETS.fullmatch(read_config(folder).get("architecture", "")))
+    if size and not (is_resnet and size in _SIZES):
+        raise ViseError(f"{name}: only a timm ResNet takes another size, from {_SIZES[0]} to {_SIZES[-1]} pixels.")
+    return Pretrained(folder, preprocessing, two_stages and is_timm(folder), two_blocks and is_resnet)
+
+
+def split_size(name: str) -> tuple[str, int | None]:
+    model, at, size = name.rpartition("@")
+    return (model, int(size)) if at and size.isdecimal() and not Path(name).is_dir() else (name, None)
+
+
+def first_at_hand(names: Sequence[str]) -> str:
+    """The first of some backbones that is on this machine or can be downloaded."""
+    errors: list[ViseError] = []
+    for name in names:
+        try:
+            find_pretrained(name)
+        except ViseError as error:
+            errors.append(error)
+        else:
+            if errors:
+                log.warning("Taking the recipe's next backbone, %s. %s", name, errors[0])
+            return name
+    raise errors[0]
 
 
 def read_config(folder: Path) -> dict[str, Any]:
@@ -74,6 +111,10 @@ def read_config(folder: Path) -> dict[str, Any]:
 
 def is_timm(folder: Path) -> bool:
     return "pretrained_cfg" in read_config(folder)
+
+
+def is_siglip(folder: Path) -> bool:
+    return read_config(folder).get("model_type") == "siglip"
 
 
 def weights_hash(folder: Path, *, with_text_model: bool = False) -> str:

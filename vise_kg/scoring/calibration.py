@@ -1,7 +1,6 @@
 """Making scores mean what they say."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vise_kg.ontology.hierarchy import Floats
 from vise_kg.scoring.decoding import log_sum_exp
@@ -24,22 +23,3 @@ def fit_temperature(logits: Floats, truth: Truth) -> float:
         return float((total - (1 - doubt) * true - doubt * other).mean())
 
     return float(np.exp(minimize_scalar(loss, bounds=(-4, 4), method="bounded").x))
-
-
-def fit_untrained_bonus(logits: Floats, truth: Truth, trained: NDArray[np.bool_]) -> float:
-    """What to add to the logits of the leaves without photos, so that the true leaves are most likely.
-
-    Where none of these photos shows such a leaf, lower is always better. The bound keeps those leaves reachable.
-    """
-    right = truth.leaves[truth.rows]
-
-    def loss(bonus: float) -> float:
-        shifted = logits + bonus * ~trained
-        return float((log_sum_exp(shifted) - log_sum_exp(np.where(right, shifted, -1e30))).mean())
-
-    return float(min(np.linspace(lowest_untrained_bonus(trained), 1, 13), key=loss))
-
-
-def lowest_untrained_bonus(trained: NDArray[np.bool_]) -> float:
-    """The fewer leaves have photos, the more of what a model later meets will lie outside them."""
-    return -min(2.0, 6 * float(trained.mean()))

@@ -26,14 +26,16 @@ from vise_kg.files.vectors import digest
 from vise_kg.images.preprocessing import Preprocessing
 from vise_kg.ontology.hierarchy import Hierarchy
 from vise_kg.ontology.node import Node
+from vise_kg.scoring.example_head import ExampleHead
 from vise_kg.scoring.ontology_head import OntologyHead
 from vise_kg.scoring.scorer import Scorer
 from vise_kg.scoring.text_head import TextHead
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds example heads and `two_blocks`, so a folder of format 1 reads as it is."""
 CARD_FILE = "model.json"
-StoredHead: TypeAlias = OntologyHead | TextHead
-_HEADS: dict[str, type[StoredHead]] = {"ontology": OntologyHead, "text": TextHead}
+StoredHead: TypeAlias = OntologyHead | TextHead | ExampleHead
+_HEADS: dict[str, type[StoredHead]] = {"ontology": OntologyHead, "text": TextHead, "examples": ExampleHead}
 
 
 class About(msgspec.Struct, frozen=True, kw_only=True):
@@ -41,6 +43,7 @@ class About(msgspec.Struct, frozen=True, kw_only=True):
 
     preprocessing: Preprocessing
     two_stages: bool = False
+    two_blocks: bool = False
     precision: Literal["auto", "int8", "bf16", "fp32"] = "auto"
     photos: dict[str, int] = {}
     """The number of training photos for each label. Empty if unknown."""
@@ -115,7 +118,8 @@ def _check_fit(card: _Card, head: StoredHead) -> None:
     named = {other for node in card.nodes for other in (*node.parents, *node.subgraph)} | {*card.answerable}
     if unknown := named - {node.id for node in card.nodes}:
         raise ValueError(f"it names {min(unknown)!r}, which is not among its nodes")
-    leaves = len(head.outputs.leaves if isinstance(head, OntologyHead) else head.leaves.starts)
+    leafy = head.texts if isinstance(head, ExampleHead) else head
+    leaves = len(leafy.outputs.leaves if isinstance(leafy, OntologyHead) else leafy.leaves.starts)
     if leaves != sum(node.leaf for node in card.nodes) or not card.answerable or not card.temperature > 0:
         raise ValueError("its nodes do not fit its head")
 

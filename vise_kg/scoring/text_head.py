@@ -57,7 +57,7 @@ class TextHead:
     everyday: Prompts
     other_events: Prompts
     weight: Floats
-    """[leaves, features]: what training adds to the texts' logits. For zero-shot prediction it is all zeros."""
+    """[leaves, features]: a correction of the texts' logits. Only models of format 1 have one that is not zero."""
     bias: Floats
     event_margin: float = _EVENT_MARGIN
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 from vise_kg.errors import ViseError
@@ -65,7 +65,7 @@ def import_model(config: PathLike, out: PathLike, *, replace: bool = False) -> d
     head = _head(settings, hierarchy, graph, weights)
     with tempfile.TemporaryDirectory() as scratch, atomic_folder(out) as folder:
         (Path(scratch) / "config.json").write_text(json.dumps(_TIMM_CONFIG), encoding="utf-8")
-        save_file(_backbone_weights(weights), Path(scratch) / WEIGHTS_FILE)
+        (Path(scratch) / WEIGHTS_FILE).write_bytes(save(_backbone_weights(weights)))
         pretrained = find_pretrained(scratch, exact=True)
         _check_backbone(pretrained, checkpoint)
         pretrained.copy_to(folder / "backbone")
@@ -104,7 +104,7 @@ def _check_backbone(pretrained: Pretrained, checkpoint: Path) -> None:
     except RuntimeError as error:
         raise ViseError(f"{checkpoint} does not hold a whole ResNet-50 under `_features`.") from error
     if runs_compiled("auto"):
-        from vise_kg.inference.compiled import float_graph
+        from vise_kg.inference.compiled.graphs import float_graph
 
         float_graph(pretrained)
 

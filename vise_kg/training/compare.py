@@ -65,7 +65,7 @@ def comparison_table(
         planned, results = plan_run(recipe, hierarchy, splits, device, row_loss), []
         for seed in range(recipe.seed, recipe.seed + seeds):
             log.info("Training %s with seed %d.", name, seed)
-            run = dataclasses.replace(planned, recipe=msgspec.structs.replace(recipe, seed=seed))
+            run = dataclasses.replace(planned, recipe=msgspec.structs.replace(planned.recipe, seed=seed))
             results.append(_measures(run, splits, split))
         records.append({"recipe": name} | _summary(results))
     return Table.of(records)

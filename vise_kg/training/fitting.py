@@ -5,6 +5,7 @@ from pathlib import Path
 
 from vise_kg.inference.encoders import Encoder, open_encoder
 from vise_kg.inference.labelled import readable_features
+from vise_kg.inference.zero_shot import text_head
 from vise_kg.models.pretrained import Pretrained, find_pretrained
 from vise_kg.ontology.borrowing import meaningful_types
 from vise_kg.scoring.calibration import fit_temperature
@@ -13,6 +14,7 @@ from vise_kg.scoring.ontology_head import OntologyHead
 from vise_kg.scoring.scorer import Head, Scorer
 from vise_kg.training import stages
 from vise_kg.training.checkpoint import Checkpoint
+from vise_kg.training.example_fitting import fit_example_head
 from vise_kg.training.quantising import holds_accuracy, quantise
 from vise_kg.training.run import Run
 from vise_kg.training.stages import Encoded, History
@@ -33,7 +35,8 @@ def fit(run: Run, checkpoint: Checkpoint, scratch: Path) -> Fitted:
     """Train, choose the precision, and calibrate. A fine-tuned backbone is left in `scratch`."""
     settings = run.recipe.backbone
     pretrained = find_pretrained(
-        settings.name,
+        settings.names[0],
+        two_blocks=settings.two_blocks,
         two_stages=settings.two_stages,
         exact=settings.exact,
         **({"fit": settings.fit} if settings.fit else {}),
@@ -68,7 +71,8 @@ def _head(
     run: Run, pretrained: Pretrained, train: Encoded, val: Encoded | None, checkpoint: Checkpoint | None
 ) -> tuple[Head, History]:
     if run.recipe.head.kind == "text":
-        return stages.train_text_head(run, pretrained, train, val, checkpoint)
+        texts, labels = text_head(run.hierarchy, pretrained), [photo.labels for photo in train[0]]
+        return fit_example_head(texts, run.hierarchy, labels, train[1], run.recipe.head.untrained_bonus), []
     module, history = stages.train_head(run, train, val, checkpoint)
     return stages.exported(module, run), history
 

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 MAX_TOP1_LOSS = 0.005
 MIN_VALIDATION_PHOTOS = 100
 _MAX_VALIDATION_PHOTOS = 2000
-_CALIBRATION_PHOTOS = 32
+_CALIBRATION_PHOTOS = 24
 
 
 def quantise(run: Run, pretrained: Pretrained) -> Path | None:
@@ -31,7 +31,7 @@ def quantise(run: Run, pretrained: Pretrained) -> Path | None:
     worth_trying = settings.precision == "auto" and settings.try_int8 and len(run.val) >= MIN_VALIDATION_PHOTOS
     if not int8_pays() or not (worth_trying or settings.precision == "int8"):
         return None
-    from vise_kg.inference.compiled import int8_graph
+    from vise_kg.inference.compiled.graphs import int8_graph
 
     def pixels(photo: Photo) -> Pixels | None:
         with contextlib.suppress(UnreadableImageError):  # It is reported when its features are due.
@@ -39,8 +39,7 @@ def quantise(run: Run, pretrained: Pretrained) -> Path | None:
         return None
 
     readable = (found for found in map(pixels, sorted(run.train, key=stable_order)) if found is not None)
-    calibration = list(islice(readable, _CALIBRATION_PHOTOS))
-    return int8_graph(pretrained, calibration) if calibration else None
+    return int8_graph(pretrained, list(islice(readable, _CALIBRATION_PHOTOS)))
 
 
 def holds_accuracy(run: Run, pretrained: Pretrained, int8_graph: Path, head: Head) -> bool:

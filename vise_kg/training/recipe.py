@@ -13,7 +13,7 @@ from vise_kg.files.locations import PathLike, packaged
 from vise_kg.files.recipes import load_recipe, recipe_names
 from vise_kg.images.preprocessing import Fit
 from vise_kg.inference.encoders import Precision
-from vise_kg.models.pretrained import RESNET
+from vise_kg.models.pretrained import RESNET, first_at_hand, split_size
 from vise_kg.ontology.hierarchy import Weighting
 from vise_kg.scoring.decoding import Decoding
 from vise_kg.table import Table, as_dataframe
@@ -28,12 +28,17 @@ class _Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class BackboneSettings(_Settings, frozen=True):
-    name: str = RESNET
+    name: str | Annotated[tuple[str, ...], Meta(min_length=1)] = RESNET
     fit: Fit | None = None
     exact: bool = False
     two_stages: bool = False
+    two_blocks: bool = False
     precision: Precision = "auto"
     try_int8: bool = True
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name,) if isinstance(self.name, str) else self.name
 
 
 class HeadSettings(_Settings, frozen=True):
@@ -41,7 +46,7 @@ class HeadSettings(_Settings, frozen=True):
     graph: Literal["ontology", "identity", "shuffled"] = "ontology"
     label_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     decoding: Decoding = "product"
-    untrained_bonus: float | None = None
+    untrained_bonus: float = 0
 
 
 class LossSettings(_Settings, frozen=True):
@@ -92,6 +97,7 @@ class FinetuneSchedule(Schedule, frozen=True):
     head_lr_factor: NotNegative = 1
     freeze_batch_norm: bool = False
     mixed_precision: bool = True
+    compile: bool = False
     min_area: Annotated[float, Meta(gt=0, le=1)] = 0.5
     size: Positive | None = None
 
@@ -111,7 +117,7 @@ class Recipe(_Settings, frozen=True):
     """The paper's figures in percent, by test set."""
 
     def __post_init__(self) -> None:
-        if not self.frozen.total_steps(1) and not self.finetune.total_steps(1):
+        if self.head.kind != "text" and not self.frozen.total_steps(1) and not self.finetune.total_steps(1):
             raise ValueError("neither `frozen` nor `finetune` has any steps or epochs")
         if self.head.kind == "text" and self.finetune.total_steps(1):
             raise ValueError("a text head needs a frozen backbone")
@@ -132,11 +138,22 @@ def _portable(settings: dict[str, Any]) -> dict[str, Any]:
     for key, value in settings.items():
         if isinstance(value, dict):
             portable[key] = _portable(value)
-        elif key in ("name", "label_model") and Path(value).is_dir():
-            portable[key] = Path(value).resolve().name
+        elif key in ("name", "label_model"):
+            portable[key] = _without_path(value) if isinstance(value, str) else list(map(_without_path, value))
         elif value is not None:
             portable[key] = value
     return portable
+
+
+def _without_path(model: str) -> str:
+    return Path(model).resolve().name if Path(split_size(model)[0]).is_dir() else model
+
+
+def with_one_backbone(recipe: Recipe) -> Recipe:
+    """The recipe with the first of its backbones that can be had, since a mirror of the hub may lack some."""
+    names = recipe.backbone.names
+    chosen = first_at_hand(names) if len(names) > 1 else names[0]
+    return msgspec.structs.replace(recipe, backbone=msgspec.structs.replace(recipe.backbone, name=chosen))
 
 
 def matching_recipes(patterns: Iterable[PathLike]) -> list[str]:

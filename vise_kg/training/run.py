@@ -17,7 +17,7 @@ from vise_kg.errors import ViseError
 from vise_kg.files.vectors import digest
 from vise_kg.images.labelled import Photo
 from vise_kg.models.devices import choose_device
-from vise_kg.models.losses import Loss, OntologyLoss, Targets, softmax_loss
+from vise_kg.models.losses import Loss, OntologyLoss, Targets
 from vise_kg.ontology.hierarchy import Hierarchy
 from vise_kg.scoring.outputs import Outputs
 from vise_kg.training.examples import Examples, Inputs
@@ -50,13 +50,11 @@ class Run:
             weighting=loss.weighting,
             leaf_weight=loss.leaf_weight,
             redundancy_removal=loss.redundancy_removal,
-            branches=loss.ontology != "none" and self.recipe.head.kind != "text",
+            branches=loss.ontology != "none",
         )
 
     @cached_property
     def loss(self) -> Loss:
-        if self.recipe.head.kind == "text":
-            return self.own_loss or softmax_loss
         return self.own_loss or OntologyLoss(leaf=self.recipe.loss.leaf, ontology=self.recipe.loss.ontology)
 
     @cached_property

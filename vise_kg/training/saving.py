@@ -17,6 +17,7 @@ def save_model(out: Path, fitted: Fitted) -> None:
     about = About(
         preprocessing=fitted.pretrained.preprocessing,
         two_stages=fitted.pretrained.two_stages,
+        two_blocks=fitted.pretrained.two_blocks,
         precision=run.recipe.backbone.precision,
         photos=run.photo_counts,
         test_fraction=run.recipe.data.test_fraction,
@@ -30,9 +31,10 @@ def save_model(out: Path, fitted: Fitted) -> None:
             f"# Trained with the loss {loss_name(run.own_loss)!r} in place of the one below.\n" if run.own_loss else ""
         )
         (folder / "recipe.toml").write_text(note + recipe_text(run.recipe), encoding="utf-8")
-        with (folder / "history.csv").open("w", encoding="utf-8", newline="") as file:
-            Table.of(fitted.history).write(file, "csv")
-        _plot(fitted.history, folder / "curves.png")
+        if fitted.history:
+            with (folder / "history.csv").open("w", encoding="utf-8", newline="") as file:
+                Table.of(fitted.history).write(file, "csv")
+            _plot(fitted.history, folder / "curves.png")
 
 
 def _plot(history: History, file: Path) -> None:

@@ -9,7 +9,6 @@ from typing import TypeAlias
 import msgspec
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from vise_kg import workers
@@ -18,19 +17,15 @@ from vise_kg.images.labelled import Photo
 from vise_kg.images.loader import UnreadableImageError, load_image
 from vise_kg.inference.labelled import check_some_readable
 from vise_kg.inference.texts import text_features
-from vise_kg.inference.zero_shot import text_head
 from vise_kg.models.backbone import Backbone
 from vise_kg.models.devices import has_bf16
-from vise_kg.models.heads import CorrectingHead, LinearHead, NodeHead
+from vise_kg.models.heads import LinearHead, NodeHead
 from vise_kg.models.pretrained import Pretrained
 from vise_kg.ontology.hierarchy import Floats
 from vise_kg.ontology.prompts import description
 from vise_kg.parallel import map_ahead
 from vise_kg.progress import progress
-from vise_kg.scoring.calibration import fit_untrained_bonus, lowest_untrained_bonus
-from vise_kg.scoring.metrics import Truth
 from vise_kg.scoring.ontology_head import OntologyHead
-from vise_kg.scoring.text_head import TextHead
 from vise_kg.training.checkpoint import Checkpoint
 from vise_kg.training.examples import Examples, FeatureInputs, PhotoInputs
 from vise_kg.training.loop import Loop
@@ -52,39 +47,6 @@ def train_head(
     return head, loop.fit(examples, run.examples(val[0], FeatureInputs(val[1])) if val else None, checkpoint)
 
 
-def train_text_head(
-    run: Run, pretrained: Pretrained, train: Encoded, val: Encoded | None, checkpoint: Checkpoint | None
-) -> tuple[TextHead, History]:
-    """Start from zero-shot prediction, and learn a correction for each leaf that has photos."""
-    start = text_head(run.hierarchy, pretrained)
-
-    def examples(photos: Sequence[Photo], features: Floats) -> Examples:
-        logits = np.concatenate(
-            [start.leaf_logits(part) for part in np.array_split(features, 1 + len(features) // 4096)]
-        )
-        return run.examples(photos, FeatureInputs(np.hstack([features, logits])))
-
-    trained = np.array([leaf.id in run.photo_counts for leaf in run.hierarchy.leaves])
-    sample = _sample(train[1])
-    head = CorrectingHead(sample.shape[1], torch.from_numpy(trained), sample)
-    loop = Loop(head, run.loss, run.recipe.frozen, run.device, run.recipe.seed)
-    history = loop.fit(examples(*train), examples(*val) if val else None, checkpoint)
-    weight, bias = (tensor.numpy() for tensor in head.folded())
-    corrected = replace(start, weight=weight, bias=bias).accepting(sample.numpy())
-    return replace(
-        corrected, bias=bias + np.float32(_untrained_bonus(run, corrected, val, trained)) * ~trained
-    ), history
-
-
-def _untrained_bonus(run: Run, head: TextHead, val: Encoded | None, trained: NDArray[np.bool_]) -> float:
-    if run.recipe.head.untrained_bonus is not None:
-        return run.recipe.head.untrained_bonus
-    if val is None:
-        return lowest_untrained_bonus(trained)
-    truth = Truth.of(run.hierarchy, [photo.labels for photo in val[0]])
-    return fit_untrained_bonus(head.leaf_logits(val[1]), truth, trained)
-
-
 def finetune(
     run: Run, start: Pretrained, head: NodeHead | None, checkpoint: Checkpoint, folder: Path
 ) -> tuple[Pretrained, NodeHead, History]:
@@ -102,6 +64,8 @@ def finetune(
             features = backbone(torch.zeros((1, crops.size, crops.size, 3), dtype=torch.uint8)).shape[1]
         head = _new_head(run, features, train, None)
     network = nn.Sequential(backbone.to(memory_format=torch.channels_last), head)
+    if schedule.compile:
+        network.compile()
     torch.backends.cudnn.benchmark = True
     bf16 = schedule.mixed_precision and has_bf16(run.device)
     lr_factors = dict.fromkeys(head.parameters(), schedule.head_lr_factor)

@@ -19,7 +19,7 @@ from vise_kg.scoring.evaluation import Evaluation
 from vise_kg.scoring.folder import check_target
 from vise_kg.training.checkpoint import Checkpoint
 from vise_kg.training.fitting import Fitted, fit, refit_on_all
-from vise_kg.training.recipe import Recipe, read_recipe
+from vise_kg.training.recipe import Recipe, read_recipe, with_one_backbone
 from vise_kg.training.run import Run, find_loss
 from vise_kg.training.saving import save_model
 
@@ -79,11 +79,13 @@ def plan_run(
     recipe: Recipe, hierarchy: Hierarchy, splits: Mapping[str, list[Photo]], device: str, loss: Loss | None
 ) -> Run:
     """A run on a set's training photos, of which some are held out for validation if the set has no `val`."""
+    if loss and recipe.head.kind == "text":
+        raise ViseError("A text head is fitted without a loss. For yours, add --set head.kind=linear.")
     photos = splits.get("train") or splits.get(UNSPLIT)
     if not photos:
         raise ViseError(f"There are no training photos, only {' and '.join(splits)}. Add a `train` split.")
     train, val = (photos, splits["val"]) if splits.get("val") else hold_out(photos, recipe.data.val_fraction)
-    return Run(recipe, hierarchy, train, val, device, loss)
+    return Run(with_one_backbone(recipe), hierarchy, train, val, device, loss)
 
 
 def uses_validation_photos(run: Run, splits: Mapping[str, list[Photo]]) -> bool:

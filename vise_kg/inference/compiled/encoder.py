@@ -1,42 +1,25 @@
-"""Backbones compiled for the processor by OpenVINO. Only preparing one needs torch."""
+"""Running a prepared network on all cores."""
 
-import contextlib
 import functools
-import io
-import logging
-import sys
 import threading
-import warnings
-import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
+import openvino as ov
 
 from vise_kg.errors import ViseError
-from vise_kg.files.atomic import atomic_folder
-from vise_kg.files.locations import cache_folder
-from vise_kg.files.vectors import digest
 from vise_kg.images.finding import content_hash
 from vise_kg.images.loader import ImageSource, UnreadableImageError
 from vise_kg.images.preprocessing import Pixels
+from vise_kg.inference.compiled.graphs import GRAPH_FILE, float_graph
 from vise_kg.models.pretrained import Pretrained
 from vise_kg.ontology.hierarchy import Floats
 from vise_kg.parallel import cores, map_ahead
 
-# OpenVINO and NNCF report their use as soon as they are imported. Both go without when this import fails.
-sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-
-import openvino as ov  # noqa: E402
-
-log = logging.getLogger(__name__)
-# NNCF imports this module, which then warns that there is no CUDA.
-logging.getLogger("torch.utils.cpp_extension").addFilter(lambda record: record.levelno >= logging.ERROR)
-GRAPH_FILE = "network.xml"
 _STARTING = threading.Lock()
 
 
@@ -104,62 +87,6 @@ class CompiledEncoder:
 
 def has_bf16() -> bool:
     return "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-
-
-def float_graph(pretrained: Pretrained) -> Path:
-    """The folder of a backbone in OpenVINO's format, converted on first use."""
-
-    def convert(folder: Path) -> None:
-        import torch
-
-        from vise_kg.models.backbone import Backbone
-
-        log.info("Preparing the network for this processor, once.")
-        shape = [1, pretrained.preprocessing.size, pretrained.preprocessing.size, 3]
-        with warnings.catch_warnings(action="ignore"), torch.no_grad():
-            example = torch.zeros(shape, dtype=torch.uint8)
-            model = ov.convert_model(Backbone(pretrained), example_input=example, input=[(shape, ov.Type.u8)])
-        _save(model, folder)
-
-    return _prepared(pretrained.key, convert)
-
-
-def int8_graph(pretrained: Pretrained, calibration: Sequence[Pixels]) -> Path:
-    """The folder of a backbone quantised to int8, with the ranges that it meets on the calibration photos."""
-    calibration_key = digest(*(zlib.crc32(pixels.tobytes()) for pixels in calibration))[:12]
-
-    def quantise(folder: Path) -> None:
-        import nncf
-
-        nncf.set_log_level(logging.ERROR)
-        model = _core().read_model(float_graph(pretrained) / GRAPH_FILE)
-        has_attention = any(op.get_type_name() in ("Softmax", "ScaledDotProductAttention") for op in model.get_ops())
-        with contextlib.redirect_stdout(io.StringIO()):  # NNCF draws its progress among our results.
-            quantised = nncf.quantize(
-                model,
-                nncf.Dataset([pixels[None].copy() for pixels in calibration]),
-                subset_size=len(calibration),
-                model_type=nncf.ModelType.TRANSFORMER if has_attention else None,
-            )
-        _save(quantised, folder)
-
-    return _prepared(f"{pretrained.key}-int8{calibration_key}", quantise)
-
-
-def _save(model: Any, folder: Path) -> None:
-    try:
-        ov.save_model(model, folder / GRAPH_FILE, compress_to_fp16=False)
-    except RuntimeError as error:
-        raise ViseError(f"Cannot write the network to the cache {folder.parent}. Is its disk full?") from error
-
-
-def _prepared(key: str, prepare: Callable[[Path], None]) -> Path:
-    folder = cache_folder("networks") / key
-    with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
-            with atomic_folder(folder) as draft:
-                prepare(draft)
-    return folder
 
 
 @functools.cache

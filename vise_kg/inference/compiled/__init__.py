@@ -1,0 +1,6 @@
+"""Backbones compiled for the processor by OpenVINO."""
+
+import sys
+
+# OpenVINO and NNCF report their use as soon as they are imported. Both go without when this import fails.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
