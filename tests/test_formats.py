@@ -1,4 +1,4 @@
-"""Stores and model folders of format 1 must open in every later version. Never write the fixture again."""
+"""Stores and model folders of released formats must open in every later version. Never write a fixture again."""
 
 import json
 import tarfile
@@ -23,10 +23,14 @@ GRAPH_SIZES = {
 }
 
 
+def unpack(name, folder):
+    with tarfile.open(Path(__file__).parent / f"fixtures/{name}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+
+
 @pytest.fixture(autouse=True)
 def format_1(tmp_path, monkeypatch):
-    with tarfile.open(Path(__file__).parent / "fixtures/format-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
+    unpack("format-1", tmp_path)
     monkeypatch.setenv("VISE_KG_STORE", "store")
 
 
@@ -45,6 +49,19 @@ def test_the_store_opens_whole_and_takes_writes():
 def test_models_for_photos_give_the_same_answers(folder, expected):
     predictions = vise_kg.predict("photos", model=folder, precision="fp32")
     assert {row.leaves[0].node: row.leaves[0].probability for row in predictions} == pytest.approx(expected, abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("folder", "expected"),
+    [
+        ("blocks-model", {"Q198": 0.7061, "Q178561": 0.2783, "Q220505": 0.0022}),
+        ("example-model", {"Q198": 0.8578, "Q40231": 0.089, "Q7944": 0.0532}),
+    ],
+)
+def test_models_of_format_2_give_the_same_answers(folder, expected):
+    unpack("format-2", "second")
+    [prediction] = vise_kg.predict("second/photos/soccer.jpg", model=f"second/{folder}", top=3)
+    assert {leaf.node: leaf.probability for leaf in prediction.leaves} == pytest.approx(expected, abs=0.002)
 
 
 def test_the_int8_network_opens():
