@@ -22,8 +22,8 @@ from vise_kg.files.locations import packaged
 from vise_kg.images.labelled import read_splits
 from vise_kg.images.preprocessing import Preprocessing
 from vise_kg.kg.store import Store
+from vise_kg.ontology.backup import _dumped_quads
 from vise_kg.ontology.curation import read_curation
-from vise_kg.ontology.manage import _dumped_quads
 from vise_kg.ontology.nodes import hierarchy_of
 from vise_kg.ontology.query import read_query, result_table
 from vise_kg.scoring.answers import describe

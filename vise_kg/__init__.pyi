@@ -13,6 +13,8 @@ from .inference.classifier import load_classifier as load_classifier
 from .inference.evaluate import evaluate as evaluate
 from .inference.onnx import export_model as export_model
 from .inference.predict import predict as predict
+from .ontology.backup import dump as dump
+from .ontology.backup import restore as restore
 from .ontology.build import build_ontology as build_ontology
 from .ontology.check import check as check
 from .ontology.cookbook import cookbook as cookbook
@@ -20,11 +22,9 @@ from .ontology.curate import curate as curate
 from .ontology.diff import diff as diff
 from .ontology.export import export as export
 from .ontology.hierarchy import Hierarchy as Hierarchy
-from .ontology.manage import dump as dump
 from .ontology.manage import list_ontologies as list_ontologies
 from .ontology.manage import load as load
 from .ontology.manage import remove as remove
-from .ontology.manage import restore as restore
 from .ontology.nodes import load_hierarchy as load_hierarchy
 from .ontology.nodes import nodes as nodes
 from .ontology.query import graph as graph

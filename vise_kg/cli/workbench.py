@@ -141,14 +141,14 @@ def load(arguments: Namespace) -> None:
 
 def dump(arguments: Namespace) -> None:
     """Write the whole store as N-Quads."""
-    from vise_kg.ontology.manage import dump
+    from vise_kg.ontology.backup import dump
 
     log.info("Wrote %s.", dump(arguments.file, store=arguments.store))
 
 
 def restore(arguments: Namespace) -> None:
     """Make a store from a dump."""
-    from vise_kg.ontology.manage import restore
+    from vise_kg.ontology.backup import restore
 
     restore(arguments.file, replace=arguments.replace, store=arguments.store)
     log.info("Restored %s.", arguments.file)

@@ -74,6 +74,11 @@ def add_bundled(database: ox.Store) -> None:
     database.add(_BUNDLED_COPY)
 
 
+def keep_bundled_beside_collections(database: ox.Store) -> None:
+    if graph_names(database, graphs.COLLECTION) and BUNDLED not in graph_names(database, graphs.ONTOLOGY):
+        add_bundled(database)
+
+
 def _checked_skeleton(data: OntologyData) -> View:
     has_id = iri("vk:id")
     named = {triple for triple in data.triples if triple.predicate == has_id}
