@@ -16,7 +16,7 @@ from vise_kg.archive.index import index
 from vise_kg.archive.tagging import Tagging
 from vise_kg.inference.classifier import load_classifier
 from vise_kg.kg.store import Store
-from vise_kg.ontology.storage import save_ontology
+from vise_kg.ontology.storage import save_ontology, write_collections
 from vise_kg.sources.data import EventType
 
 DISASTERS = ["flood-0.jpg", "flood-1.jpg", "storm-0.jpg"]
@@ -116,6 +116,27 @@ def test_an_unmounted_folder_loses_nothing(cli, indexed, model, leaves_mount_poi
     assert found("disaster") == DISASTERS
     assert prune("pics", whole=True) == 4
     assert not query("ASK { ?tag oa:hasTarget ?photo }")
+
+
+def test_pruning_a_whole_collection_spares_the_others(indexed, model, pictures):
+    index(fill_folder(indexed.with_name("other"), pictures), model=model)
+    correct([indexed / "flood-0.jpg", "other/flood-1.jpg"], "badminton")
+    assert prune("pics", whole=True) == 4
+    assert (found("badminton"), found("tennis")) == (["flood-1.jpg"], ["tennis-0.jpg"])
+    assert not query("ASK { ?tag oa:hasTarget ?photo FILTER NOT EXISTS { ?photo vk:path ?path } }")
+    assert prune("other", whole=True) == 4
+    assert not query("ASK { ?tag oa:hasTarget | vk:taggedBy | vk:modelFingerprint ?anything }")
+
+
+def test_pruning_everything_spares_what_is_indexed_meanwhile(indexed, model, pictures, monkeypatch):
+    def after_another_run(*arguments, **options):
+        index(fill_folder(indexed.with_name("other"), pictures), model=model)
+        return write_collections(*arguments, **options)
+
+    monkeypatch.setattr("vise_kg.archive.collections.write_collections", after_another_run)
+    with pytest.raises(ViseError, match="meanwhile"):
+        prune("pics", whole=True)
+    assert found("tennis") == ["tennis-0.jpg"] * 2
 
 
 def test_a_remounted_folder_is_recognised(indexed, model):

@@ -13,6 +13,9 @@ from vise_kg.files.locations import PathLike
 from vise_kg.kg.graphs import COLLECTION
 from vise_kg.kg.queries import View
 from vise_kg.kg.store import Store, graph_names
+from vise_kg.kg.terms import iri, to_python
+
+_CONTENT_HASH = iri("vk:contentHash")
 
 
 class Catalogue:
@@ -59,7 +62,10 @@ class Catalogue:
         return None
 
     def with_content(self, content: str) -> list[Photo]:
-        return self._resolve(self._view.solutions("photos/with-content.rq", content=content))
+        return [photo for found in self._hashed(None, ox.Literal(content)) if (photo := self.photo(found))]
+
+    def has(self, iri: str) -> bool:
+        return bool(self._hashed(ox.NamedNode(iri), None))
 
     def at(self, path: PathLike) -> Photo:
         """The photo in a user's file."""
@@ -68,12 +74,14 @@ class Catalogue:
         if collection := self.owner(file):
             relative = storable(file.relative_to(collection.root).as_posix())
             rows = View(self.database, [collection.graph]).solutions("photos/at-path.rq", path=relative)
-            if photos := self._resolve(rows):
+            if photos := [photo for row in rows if (photo := self.photo(row["photo"].value))]:
                 return min(photos, key=lambda photo: photo.missing)
         raise ViseError(f"{path} is not an indexed photo. Check the path, or run `vise-kg index` on its folder.")
 
-    def _resolve(self, rows: ox.QuerySolutions) -> list[Photo]:
-        return [photo for row in rows if (photo := self.photo(row["photo"].value))]
+    def _hashed(self, photo: ox.NamedNode | None, content: ox.Literal | None) -> list[str]:
+        """Not a query, since each new file asks twice, and parsing one takes longer than the look-up."""
+        quads = self.database.quads_for_pattern(photo, _CONTENT_HASH, content)
+        return [to_python(quad.subject) for quad in quads if quad.graph_name in self.graphs]
 
     def _parts(self, path: PathLike) -> list[tuple[Collection, Path]]:
         place = absolute(path)

@@ -6,7 +6,7 @@ import pyoxigraph as ox
 
 from vise_kg.archive.catalogue import Catalogue, open_catalogue
 from vise_kg.archive.corrections import remove_correction
-from vise_kg.archive.records import Collection, Photo, remove_about
+from vise_kg.archive.records import CORRECTIONS, Collection, Photo, remove_about, tags_graph
 from vise_kg.archive.tags import remove_tags, tagged_ontologies
 from vise_kg.errors import ViseError
 from vise_kg.files.locations import PathLike
@@ -41,12 +41,15 @@ def prune(names: str | Sequence[str] = (), *, whole: bool = False, store: PathLi
         raise ViseError("--whole needs the name of a collection. See `vise-kg collections`.")
     with open_catalogue(store) as catalogue:
         chosen = [catalogue.named(name) for name in wanted]
+        tags = list(map(tags_graph, tagged_ontologies(catalogue.database)))
         if whole:
             photos = [photo for collection in chosen for photo in catalogue.photos(collection)]
         else:
             reachable = [collection for collection in catalogue.collections.values() if collection.online]
             photos = [photo for collection in chosen or reachable for photo in _still_missing(catalogue, collection)]
-    if photos or whole:
+    if whole and set(chosen) == set(catalogue.collections.values()):
+        _forget_all([*catalogue.graphs, *tags, CORRECTIONS], store)
+    elif photos or whole:
         with write_collections(store, without=[collection.graph for collection in chosen] if whole else []) as database:
             for ontology in tagged_ontologies(database):
                 remove_tags(database, [photo.iri for photo in photos], ontology)
@@ -54,6 +57,13 @@ def prune(names: str | Sequence[str] = (), *, whole: bool = False, store: PathLi
                 remove_correction(database, photo.iri)
                 remove_about(database, ox.NamedNode(photo.iri), photo.collection.graph)
     return len(photos)
+
+
+def _forget_all(graphs: list[ox.NamedNode], store: PathLike | None) -> None:
+    """Whole graphs go much faster than their statements one by one."""
+    with write_collections(store, without=graphs) as database:
+        if Catalogue(database).collections or tagged_ontologies(database):
+            raise ViseError("More photos were indexed meanwhile, so nothing was pruned. Run this again.")
 
 
 def _still_missing(catalogue: Catalogue, collection: Collection) -> list[Photo]:

@@ -10,7 +10,7 @@ import numpy as np
 import pyoxigraph as ox
 
 from vise_kg.archive.catalogue import open_catalogue
-from vise_kg.archive.records import CORRECTIONS, PHOTO, Photo, remove_about, storable, term
+from vise_kg.archive.records import CORRECTIONS, PHOTO, Photo, remove_about, storable
 from vise_kg.archive.verdicts import NO_EVENT, Verdicts, read_verdicts
 from vise_kg.errors import ViseError
 from vise_kg.files.locations import PathLike, path_list
@@ -18,6 +18,7 @@ from vise_kg.files.results import save_table
 from vise_kg.images.duplicates import group_hashes, perceptual_hash
 from vise_kg.images.loader import UnreadableImageError
 from vise_kg.kg.queries import View
+from vise_kg.kg.terms import iri
 from vise_kg.ontology.node import Node
 from vise_kg.ontology.storage import write_collections
 from vise_kg.table import Table
@@ -81,8 +82,8 @@ def export_corrections(path: PathLike, *, ontology: str | None = None, store: Pa
 def training_table(verdicts: Verdicts) -> Table:
     """A row for each photo that is confirmed as a leaf. Models learn nothing from a branch, or from no event."""
     rows = []
-    for iri, types in verdicts.corrections.items():
-        photo, leaves = verdicts.catalogue.photo(iri), [node for node in types if node.leaf]
+    for corrected, types in verdicts.corrections.items():
+        photo, leaves = verdicts.catalogue.photo(corrected), [node for node in types if node.leaf]
         # A manifest is UTF-8, so it cannot name a file whose name is not.
         if photo and leaves and not photo.missing and storable(str(photo.file)) == str(photo.file):
             rows.append([str(photo.file), ";".join(n.id for n in leaves), "; ".join(n.label() for n in leaves)])
@@ -100,13 +101,13 @@ def _correction_of(photo: str) -> ox.NamedNode:
 def _quads(photo: Photo, types: Sequence[Node]) -> Iterator[ox.Quad]:
     now = datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
     statements: list[tuple[str, ox.NamedNode | ox.Literal]] = [
-        ("rdf:type", term("oa:Annotation")),
-        ("rdf:type", term("vk:Correction")),
-        ("oa:motivatedBy", term("oa:classifying")),
+        ("rdf:type", iri("oa:Annotation")),
+        ("rdf:type", iri("vk:Correction")),
+        ("oa:motivatedBy", iri("oa:classifying")),
         ("oa:hasTarget", ox.NamedNode(photo.iri)),
         *(("oa:hasBody", body) for body in [ox.NamedNode(node.iri) for node in types] or [NO_EVENT]),
-        ("dcterms:created", ox.Literal(now, datatype=term("xsd:dateTime"))),
+        ("dcterms:created", ox.Literal(now, datatype=iri("xsd:dateTime"))),
     ]
     with suppress(UnreadableImageError):  # A photo can be corrected while its drive is away.
         statements.append(("vk:pictureHash", ox.Literal(perceptual_hash(photo.file).hex())))
-    return (ox.Quad(_correction_of(photo.iri), term(predicate), value, CORRECTIONS) for predicate, value in statements)
+    return (ox.Quad(_correction_of(photo.iri), iri(predicate), value, CORRECTIONS) for predicate, value in statements)

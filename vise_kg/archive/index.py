@@ -95,7 +95,7 @@ class _Pending:
             return
         with write_collections(self.store, wait=_WRITER_WAIT_SECONDS) as database:
             self._remove_outdated(database, self.tagging.tagger)
-            database.extend(self._quads())
+            database.bulk_extend(self._quads())
         self.collections, self.changes, self.tags = [], [], {}
 
     def _remove_outdated(self, database: ox.Store, tagger: Tagger) -> None:

@@ -19,8 +19,6 @@ CORRECTIONS = collection_graph("corrections", "all")
 _TO_PRIVATE_USE = {0xDC00 + byte: 0xEF00 + byte for byte in range(128, 256)}
 _FROM_PRIVATE_USE = {private: surrogate for surrogate, private in _TO_PRIVATE_USE.items()}
 
-term = functools.cache(iri)
-
 
 def tags_graph(ontology: str) -> ox.NamedNode:
     return collection_graph("tags", ontology)
@@ -35,7 +33,7 @@ def from_storable(path: str) -> str:
 
 
 def day_literal(day: str) -> ox.Literal:
-    return ox.Literal(day, datatype=term("xsd:date"))
+    return ox.Literal(day, datatype=iri("xsd:date"))
 
 
 def file_stamp(file: str | Path) -> str:
@@ -61,9 +59,9 @@ class Collection:
         return self.root.is_dir() and next(find_images([self.root]), None) is not None
 
     def quads(self) -> Iterator[ox.Quad]:
-        yield ox.Quad(self.graph, term("rdf:type"), term("schema:Collection"), self.graph)
-        yield ox.Quad(self.graph, term("schema:name"), ox.Literal(self.name), self.graph)
-        yield ox.Quad(self.graph, term("vk:root"), ox.Literal(storable(str(self.root))), self.graph)
+        yield ox.Quad(self.graph, iri("rdf:type"), iri("schema:Collection"), self.graph)
+        yield ox.Quad(self.graph, iri("schema:name"), ox.Literal(self.name), self.graph)
+        yield ox.Quad(self.graph, iri("vk:root"), ox.Literal(storable(str(self.root))), self.graph)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,12 +84,12 @@ class Photo:
 
     def quads(self) -> Iterator[ox.Quad]:
         subject, graph = ox.NamedNode(self.iri), self.collection.graph
-        yield from (ox.Quad(subject, term(predicate), value, graph) for predicate, value in self._statements())
+        yield from (ox.Quad(subject, iri(predicate), value, graph) for predicate, value in self._statements())
         if self.date:
-            yield ox.Quad(graph, term("vk:day"), day_literal(self.date), graph)
+            yield ox.Quad(graph, iri("vk:day"), day_literal(self.date), graph)
 
     def _statements(self) -> Iterator[tuple[str, ox.NamedNode | ox.Literal]]:
-        yield "rdf:type", term("schema:Photograph")
+        yield "rdf:type", iri("schema:Photograph")
         yield "schema:isPartOf", self.collection.graph
         yield "vk:path", ox.Literal(storable(self.path))
         yield "vk:contentHash", ox.Literal(self.content)

@@ -154,7 +154,7 @@ class Scan:
         """Not random, so that two runs at once agree, and do not enter a photo twice."""
         seeds = (storable(f"{place[0]}/{place[1]} {content} {attempt}") for attempt in count())
         iris = (PHOTO + hashlib.sha256(seed.encode()).hexdigest()[:20] for seed in seeds)
-        return next(iri for iri in iris if self._catalogue.photo(iri) is None)
+        return next(iri for iri in iris if not self._catalogue.has(iri))
 
     def _collection(self, place: Place) -> Collection:
         return self._catalogue.collections[place[0]]

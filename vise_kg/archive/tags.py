@@ -15,11 +15,12 @@ from urllib.parse import quote
 import numpy as np
 import pyoxigraph as ox
 
-from vise_kg.archive.records import from_storable, remove_about, storable, tags_graph, term
+from vise_kg.archive.records import from_storable, remove_about, storable, tags_graph
 from vise_kg.errors import ViseError
 from vise_kg.kg.graphs import COLLECTION, ontology_graph
 from vise_kg.kg.queries import View
 from vise_kg.kg.store import graph_names
+from vise_kg.kg.terms import iri
 from vise_kg.ontology.hierarchy import Floats, Hierarchy
 from vise_kg.ontology.node import Node
 
@@ -69,7 +70,7 @@ class Tagger:
         """All there is to say of this tagger and of these photos' tags."""
         yield from self._about(
             self.iri,
-            ("rdf:type", term("prov:SoftwareAgent")),
+            ("rdf:type", iri("prov:SoftwareAgent")),
             ("rdfs:label", ox.Literal(storable(self.model_name))),
             ("vk:modelFingerprint", ox.Literal(self.model_fingerprint)),
             ("vk:ontology", ontology_graph(self.hierarchy.name)),
@@ -80,25 +81,25 @@ class Tagger:
         described: dict[tuple[str, int], ox.NamedNode] = {}
         for photo, tags in tagged.items():
             target = ox.NamedNode(photo)
-            yield ox.Quad(target, term("vk:taggedBy"), self.iri, self.graph)
+            yield ox.Quad(target, iri("vk:taggedBy"), self.iri, self.graph)
             for node, step in tags:
                 if (tag := described.get((node.id, step))) is None:
                     tag = described[node.id, step] = ox.NamedNode(f"{self.iri.value}:{quote(node.id, safe='')}:{step}")
                     yield from self._about_tag(tag, node, step)
-                yield ox.Quad(tag, term("oa:hasTarget"), target, self.graph)
+                yield ox.Quad(tag, iri("oa:hasTarget"), target, self.graph)
 
     def _about_tag(self, tag: ox.NamedNode, node: Node, step: int) -> Iterator[ox.Quad]:
         return self._about(
             tag,
-            ("rdf:type", term("oa:Annotation")),
-            ("oa:motivatedBy", term("oa:classifying")),
+            ("rdf:type", iri("oa:Annotation")),
+            ("oa:motivatedBy", iri("oa:classifying")),
             ("oa:hasBody", ox.NamedNode(node.iri)),
             ("vk:probability", probability_literal(step)),
             ("prov:wasAttributedTo", self.iri),
         )
 
     def _about(self, subject: ox.NamedNode, *statements: tuple[str, ox.NamedNode | ox.Literal]) -> Iterator[ox.Quad]:
-        return (ox.Quad(subject, term(predicate), value, self.graph) for predicate, value in statements)
+        return (ox.Quad(subject, iri(predicate), value, self.graph) for predicate, value in statements)
 
     def _lower(self, node_id: str) -> set[str]:
         """A type's children, less those in a cycle with it, which would each be left out for the other."""
@@ -109,7 +110,7 @@ class Tagger:
 
 
 def probability_literal(step: int) -> ox.Literal:
-    return ox.Literal(f"{step / 1000:.3f}", datatype=term("xsd:decimal"))
+    return ox.Literal(f"{step / 1000:.3f}", datatype=iri("xsd:decimal"))
 
 
 def _step(thousandths: int) -> int:
@@ -138,7 +139,7 @@ def model_in_use(database: ox.Store) -> tuple[Path | None, str | None]:
 
 def remove_tags(database: ox.Store, photos: list[str], ontology: str) -> None:
     """Take photos out of an ontology's tags, and drop the tags and taggers that then have none."""
-    graph, has_target, tagged_by = tags_graph(ontology), term("oa:hasTarget"), term("vk:taggedBy")
+    graph, has_target, tagged_by = tags_graph(ontology), iri("oa:hasTarget"), iri("vk:taggedBy")
     matching = database.quads_for_pattern
     targets = [quad for photo in photos for quad in matching(None, has_target, ox.NamedNode(photo), graph)]
     marks = [quad for photo in photos for quad in matching(ox.NamedNode(photo), tagged_by, None, graph)]

@@ -9,18 +9,18 @@ from dataclasses import dataclass
 import pyoxigraph as ox
 
 from vise_kg.archive.catalogue import Catalogue
-from vise_kg.archive.records import CORRECTIONS, tags_graph, term
+from vise_kg.archive.records import CORRECTIONS, tags_graph
 from vise_kg.archive.tags import LOWEST_PROBABILITY, tagged_ontologies
 from vise_kg.errors import ViseError
 from vise_kg.kg.queries import View
-from vise_kg.kg.terms import type_iri
+from vise_kg.kg.terms import Term, iri, type_iri
 from vise_kg.ontology.hierarchy import Hierarchy
 from vise_kg.ontology.node import Node
 from vise_kg.ontology.nodes import read_hierarchy
 from vise_kg.ontology.scope import choose_ontology
 
 log = logging.getLogger(__name__)
-NO_EVENT = term("vk:NoEvent")
+NO_EVENT = iri("vk:NoEvent")
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Verdicts:
         # A correction outlives the merging of its type into a leaf.
         self._types = {type_iri(member).value: node for node in hierarchy for member in node.members}
         self._types |= {node.iri: node for node in hierarchy}
+        self._meanings: dict[Term, list[tuple[Node, float]]] = {}
 
     @functools.cached_property
     def corrections(self) -> dict[str, list[Node]]:
@@ -64,9 +65,9 @@ class Verdicts:
         return self.of_model(photo)
 
     def of_model(self, photo: str) -> Verdict:
-        rows = self.tags.select("photos/tags-of-photo.rq", photo=ox.NamedNode(photo))
-        known = [(self._types[row["type"]], row["probability"]) for row in rows if row["type"] in self._types]
-        return Verdict(_specific_first(known))
+        graph = tags_graph(self.hierarchy.name)
+        targets = self.catalogue.database.quads_for_pattern(None, iri("oa:hasTarget"), ox.NamedNode(photo), graph)
+        return Verdict(_specific_first([pair for quad in targets for pair in self._meaning(quad.subject)]))
 
     def has_seen(self, photo: str) -> bool:
         """Has a person or a model judged this photo in this ontology? Only then does no type mean no event."""
@@ -78,6 +79,13 @@ class Verdicts:
         used = {self._types[r["type"]].id for r in rows if r["type"] in self._types and r["best"] >= confidence}
         used.update(node.id for nodes in self.corrections.values() for node in nodes)
         return {above.id for node in used for above in self.hierarchy.ancestors(node)}
+
+    def _meaning(self, tag: Term) -> list[tuple[Node, float]]:
+        """A tag's type and probability, if the ontology still has the type. Many photos share a tag."""
+        if tag not in self._meanings:
+            rows = (row for row in self.tags.select("photos/tag.rq", tag=tag) if row["type"] in self._types)
+            self._meanings[tag] = [(self._types[row["type"]], row["probability"]) for row in rows]
+        return self._meanings[tag]
 
 
 def read_verdicts(catalogue: Catalogue, ontology: str | None) -> Verdicts:

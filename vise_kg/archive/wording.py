@@ -1,5 +1,6 @@
 """Which keywords stand for an event type, and which types need a person's word first."""
 
+import functools
 import logging
 import unicodedata
 from collections.abc import Iterable
@@ -25,6 +26,7 @@ class Wording:
         self._hierarchy = hierarchy
         self._lang = lang
         self._root = _levels(root)
+        self._words = functools.cache(self._find_words)
         self._terms = None if terms is None else read_terms(terms, hierarchy)
         self.worth_writing = {node.id for node in hierarchy if _is_telling(node)} | set(self._terms or ())
         if not self._root:
@@ -33,15 +35,16 @@ class Wording:
             log.warning("The ontology %s has no labels in %r, so its own stand in. Check --lang.", hierarchy.name, lang)
 
     def keywords(self, types: Iterable[Node]) -> Keywords:
-        worded = [found for found in map(self._words, types) if found[1]]
+        worded = [found for found in (self._words(node.id) for node in types) if found[1]]
         return Keywords(
             flat=list(dict.fromkeys(word for _, words in worded for word in words)),
             paths=list(dict.fromkeys("|".join([*self._root, *words]) for _, words in worded)),
             terms={node.iri: words[-1] for node, words in worded},
         )
 
-    def _words(self, node: Node) -> tuple[Node, list[str]]:
+    def _find_words(self, node_id: str) -> tuple[Node, list[str]]:
         """The type that gets written for a type, and its keyword with those above it."""
+        node = self._hierarchy[node_id]
         if self._terms is None:
             labels = (one_line(step.label(self._lang)).replace("|", "/") for step in self._path(node))
             return node, list(dict.fromkeys(filter(None, labels)))
