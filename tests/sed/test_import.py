@@ -68,6 +68,14 @@ def test_seds_files_are_joined_by_id():
     ]
 
 
+@pytest.mark.parametrize("cell", ["live\nmusic", "live\r\n\r\nmusic\n"])
+def test_seds_file_may_come_back_from_a_spreadsheet_with_a_line_break_in_a_cell(cell):
+    text = f'document_id\ttag\n1_7\t"{cell}"\n2_8\t"""odd"\n'
+    assert read("tags.csv", text) == [Post("1_7", tags=("live music",)), Post("2_8", tags=('"odd',))]
+    with pytest.raises(ViseError, match="bad quoting"):
+        read("tags.csv", text + '3_9\t"stray\n')
+
+
 @pytest.mark.parametrize(
     "text",
     [

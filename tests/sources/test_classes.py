@@ -34,3 +34,7 @@ def test_bundled_tables_go_by_name():
     assert len(read_classes("wider")) == 61
     with pytest.raises(ViseError, match="Did you mean 'soceid'"):
         read_classes("socied")
+
+
+def test_an_accent_may_be_one_character_or_two():
+    assert read("class,wikidata_id\nfe\u0302te,\nf\u00eate,") == [("f\u00eate", "f\u00eate")]

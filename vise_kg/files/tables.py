@@ -96,7 +96,7 @@ class _Header:
     def rows(self, header: Sequence[Any], below: Iterable[tuple[int, Sequence[Any]]]) -> Iterator[Row]:
         names = self.names(header)
         for line, cells in below:
-            if any(cell not in (None, "") for cell in cells[len(names) :]):
+            if len(cells) > len(names) and any(cell not in (None, "") for cell in cells[len(names) :]):
                 raise ViseError(
                     f"{self.file}, line {line}: {len(cells)} cells under {len(names)} columns. "
                     "Put quotation marks around text that holds the separator."
@@ -106,8 +106,11 @@ class _Header:
 
 
 def _filled(names: Iterable[str], cells: Iterable[Any]) -> dict[str, Any]:
-    stripped = (cell.strip() if isinstance(cell, str) else cell for cell in cells)
-    return {name: cell for name, cell in zip(names, stripped, strict=False) if name and cell not in (None, "")}
+    return {
+        name: value
+        for name, cell in zip(names, cells, strict=False)
+        if name and (value := cell.strip() if isinstance(cell, str) else cell) not in (None, "")
+    }
 
 
 def _is_markdown(cells: dict[str, Any]) -> bool:

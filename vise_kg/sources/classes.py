@@ -1,6 +1,7 @@
 """A benchmark's classes: a table of class names and Wikidata IDs."""
 
 import re
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +32,8 @@ def read_classes(name_or_path: PathLike) -> list[BenchmarkClass]:
     path = _locate(str(name_or_path))
     classes: dict[str, BenchmarkClass] = {}
     for line, cells in read_table(path, _COLUMNS, list(_COLUMNS)):
-        name, link = (str(cells.get(column, "")) for column in _COLUMNS)
+        # macOS writes é as two characters, which would make another class, with another ID.
+        name, link = (unicodedata.normalize("NFC", str(cells.get(column, ""))) for column in _COLUMNS)
         if link and not _ITEMS.fullmatch(link):
             raise ViseError(
                 f"{path}, line {line}: {link!r} is not a Wikidata ID. Write it like Q2736, or leave it out."

@@ -47,6 +47,9 @@ def read_rows(file: Path) -> list[Row]:
     # SED's own files quote nothing, and their titles hold stray quotation marks.
     from_sed = any(line.startswith("document_id\t") for line in start)
     rows = list(read_table(file, COLUMNS, ["id"], quoting=not from_sed))
+    # A spreadsheet does quote. Read without that, the end of a cell with a line break comes out as an ID.
+    if from_sed and any(row.cells.get("id", "").endswith('"') for row in rows):
+        rows = list(read_table(file, COLUMNS, ["id"]))
     if unknown := set().union(*(row.cells for row in rows)) - COLUMNS.keys():
         log.warning("%s: passed over the columns %s. Known: %s.", file, sorted(unknown), ", ".join(COLUMNS))
     return rows
