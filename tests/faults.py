@@ -8,12 +8,13 @@ import signal
 import sys
 import time
 import traceback
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
 import vise_kg.archive.index
 from vise_kg.cli.main import main
@@ -29,6 +30,7 @@ _WARM = ["pytest", "vise_kg.archive.index", "vise_kg.archive.keywords", "vise_kg
 _WARM += ["vise_kg.dataset.splitting", "vise_kg.sed.posts.importing", "vise_kg.ontology.curate", __name__]
 _WARM += ["vise_kg.ontology.build", "vise_kg.ontology.manage", "vise_kg.ontology.export", "vise_kg.sources.owl"]
 _WARM += [
+    "vise_kg.ontology.backup",
     "vise_kg.sed.training",
     "vise_kg.sed.prediction",
     "vise_kg.archive.collections",
@@ -102,6 +104,18 @@ def _child(arguments, fault, environment, sender):
     signal.setitimer(signal.ITIMER_PROF, 0)
     outcome.err, outcome.seconds = errors.getvalue(), time.process_time() - start
     sender.send(outcome)
+
+
+@contextmanager
+def full_disk(file_bytes):
+    """Let no file of this process grow larger, for a job that would take seconds to start in another."""
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def changes_the_disk(event, details):

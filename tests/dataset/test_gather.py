@@ -12,6 +12,7 @@ import vise_kg
 from tests.conftest import SMALL_ONTOLOGY, ontology_data
 from tests.dataset.files import contents, read_rows
 from tests.dataset.wikimedia import Wikimedia
+from tests.faults import full_disk
 from vise_kg.dataset.journal import open_journal
 from vise_kg.dataset.network.client import Policy, open_client
 from vise_kg.dataset.network.tasks import run_to_end
@@ -130,6 +131,22 @@ def test_killed_and_resumed_against_failing_services_it_ends_with_the_same_set(c
     world.api.requests.clear()
     assert cli(*world.command, "--out", "resumed").json == unbroken
     assert contents("resumed") == contents("unbroken") and not world.api.requests
+
+
+def test_after_a_full_disk_at_any_stage_it_ends_with_the_same_set(world):
+    def gather(out):
+        return vise_kg.dataset.gather(out, root="flood", allow_network=["127.0.0.2", "127.0.0.3"], **world.options)
+
+    unbroken, reached = gather("unbroken"), set()
+    for room in (100, 30_000, 110_000, 200_000):
+        world.api.requests.clear()
+        world.upload.requests.clear()
+        with pytest.raises(vise_kg.ViseError, match="Cannot write"), full_disk(room):
+            gather(f"room-{room}")
+        reached.add((bool(world.api.requests), bool(world.upload.requests)))
+        assert gather(f"room-{room}").equals(unbroken)
+        assert contents(f"room-{room}") == contents("unbroken")
+    assert reached == {(False, False), (True, False), (True, True)}
 
 
 def test_a_service_that_stays_down_stops_the_run(cli, world):

@@ -1,10 +1,11 @@
 """Saving tables and plots, in the format that the file's name asks for."""
 
+import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vise_kg.errors import ViseError
-from vise_kg.files.atomic import atomic_file
+from vise_kg.files.atomic import atomic_file, write_atomically
 from vise_kg.files.locations import PathLike
 from vise_kg.table import Table
 
@@ -28,5 +29,6 @@ def check_plot_file(path: PathLike) -> None:
 
 def save_plot(figure: "Figure", path: PathLike) -> None:
     check_plot_file(path)
-    with atomic_file(path) as draft:
-        figure.savefig(draft, format=Path(path).suffix[1:].lower())
+    drawn = io.BytesIO()  # On a full disk, matplotlib's PDF writer would hide the cause behind an error of its own.
+    figure.savefig(drawn, format=Path(path).suffix[1:].lower())
+    write_atomically(path, drawn.getvalue())

@@ -42,4 +42,7 @@ class VectorCache:
                 database.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB)")
                 yield database
         except sqlite3.Error as error:
-            raise ViseError(f"Cannot use the cache {self._file}: {error}. It is safe to delete.") from error
+            raise ViseError(
+                f"Cannot use the cache {self._file}: {error}. Make room if its disk is full. "
+                f"Otherwise it is safe to delete."
+            ) from error
