@@ -1,6 +1,7 @@
 """Accuracy on the reference photos: python benchmarks/accuracy.py [--split val] [JOB…]
 
-The first run encodes about 5,000 photos with SigLIP 2, which takes twenty minutes on two cores.
+The first run encodes about 5,000 photos with SigLIP 2, which takes a quarter of an hour on two cores.
+The jobs `finetuned` and `controls` run only when they are named.
 """
 
 import argparse
@@ -62,6 +63,7 @@ class Jobs:
         for ontology in ("vise-o", "events"):
             self.score(f"zero-shot, {ontology}", ontology=ontology)
             self.no_event(f"zero-shot, {ontology}, everyday photos", self.everyday(), ontology=ontology)
+        self.score("zero-shot, vise-o, fp32", ontology="vise-o", precision="fp32")
         self.score("zero-shot, wider", DATA / "wider", ontology="wider", split=self.split.replace("val", "train"))
         vise_kg.build_ontology("subset", "vise-o", root="natural disaster", name="disasters", store=self.store)
         for branch in ("Q349", "Q8065"):
@@ -76,6 +78,13 @@ class Jobs:
             self.score(f"{recipe}, confidence 0.95", model=model, confidence=0.95)
             self.score(f"{recipe}, fp32", model=model, precision="fp32")
             self.no_event(f"{recipe}, everyday photos", self.everyday(), model=model)
+
+    def finetuned(self) -> None:
+        self.score("finetune", model=self.train(EVENTS, "finetune"))
+
+    def controls(self) -> None:
+        for backbone in ("timm/resnet50.a1_in1k", "timm/resnet50_clip.openai"):
+            self.score(f"default on {backbone}", model=self.train(EVENTS, "default", **{"backbone.name": backbone}))
 
     def five_photos(self) -> None:
         for seed in range(3):
@@ -92,12 +101,7 @@ class Jobs:
             "unseen", {self.split: [row for row in ROWS[self.split] if row["leaf_wd_id"] in WITHHELD]}
         )
         self.score("withheld leaves: zero-shot", unseen, ontology="vise-o")
-        in_val = self.manifest("in-val", kept | {"val": ROWS["val"]})
         self.score("withheld leaves: accurate", unseen, model=self.train(seen, "accurate"))
-        self.score("withheld leaves: accurate, kept in val", unseen, model=self.train(in_val, "accurate"))
-        model = self.train(seen, "accurate", **{"head.untrained_bonus": 1})
-        self.score("withheld leaves: accurate, bonus 1", unseen, model=model)
-        self.score("all leaves: accurate, bonus 1", model=self.train(EVENTS, "accurate", **{"head.untrained_bonus": 1}))
         for recipe in ("gcn", "gcn-identity", "default"):
             self.score(
                 f"withheld leaves: {recipe}", unseen, model=self.train(seen, recipe, **{"backbone.precision": "int8"})

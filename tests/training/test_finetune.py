@@ -13,8 +13,10 @@ import torch
 from safetensors.numpy import load_file
 
 import vise_kg
-from tests.conftest import RESNET18
+from tests.conftest import RESNET18, served
 from vise_kg.files.hub import pretrained_folder
+from vise_kg.models.backbone import Backbone
+from vise_kg.models.pretrained import find_pretrained
 
 SETTINGS = {
     "backbone.name": RESNET18,
@@ -112,3 +114,10 @@ def test_the_finetune_recipe_changes_only_the_last_stage(store, photos):
     start, tuned = load_file(pretrained_folder(RESNET18) / "model.safetensors"), weights("model")
     changed = {name for name in start.keys() & tuned.keys() if not np.array_equal(start[name], tuned[name])}
     assert {name.partition(".")[0] for name in changed} == {"layer4"}
+
+
+def test_clips_resnet_takes_the_usual_names_of_stages():
+    served("timm/resnet50_clip.openai")
+    backbone = Backbone(find_pretrained("timm/resnet50_clip.openai", two_blocks=True))
+    backbone.freeze(before="layer4")
+    assert {name[:8] for name, weight in backbone.network.named_parameters() if weight.requires_grad} == {"stages.3"}

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 import vise_kg
 from tests.conftest import RESNET18, served
 from vise_kg.kg.store import Store
-from vise_kg.training.recipe import read_recipe
+from vise_kg.training.recipe import read_recipe, with_one_backbone
 
 QUICK = {"backbone.name": RESNET18, "frozen.steps": 60, "frozen.lr": 0.01, "frozen.weight_decay": 0}
 QUICK_OPTIONS = [word for key, value in QUICK.items() for word in ("--set", f"{key}={value}")]
@@ -135,6 +135,8 @@ def test_the_default_is_clips_resnet_at_a_smaller_size(store, photos):
     classifier = vise_kg.load_classifier("model")
     [features] = classifier.encoder.encode([photos / "test/flood/8.jpg"])
     assert (classifier.about.preprocessing.size, len(features)) == (160, 2 * 2048)
+    with pytest.raises(vise_kg.ViseError, match="multiple of 32"):
+        vise_kg.train(photos, "other", settings={"backbone.name": "timm/resnet50_clip.openai@200"})
 
 
 def test_the_next_backbone_serves_where_one_cannot_be_had(store, photos, cli):
@@ -145,9 +147,15 @@ def test_the_next_backbone_serves_where_one_cannot_be_had(store, photos, cli):
     assert cli("train", "--out", "other", *options, 'backbone.name=["empty", "empty"]').code == 1
 
 
-@pytest.mark.parametrize("backbone", [f"{RESNET18}@8", f"{RESNET18}@99999", "facebook/dinov2-small@112"])
+@pytest.mark.parametrize("backbone", [f"{RESNET18}@0", f"{RESNET18}@99999", "facebook/dinov2-small@112"])
 def test_a_size_that_a_backbone_cannot_take_is_refused(store, photos, cli, backbone):
     assert "only a timm ResNet" in cli("train", "--data", photos, "--out", "model", "--backbone", backbone).err
+
+
+def test_processes_agree_on_a_backbone(monkeypatch):
+    monkeypatch.setattr("vise_kg.workers.gather", lambda own: [own, "spare"])
+    recipe = read_recipe("default", {"backbone.name": [RESNET18, "spare"]})
+    assert with_one_backbone(recipe).backbone.name == "spare"
 
 
 def test_a_text_head_refuses_a_loss(store, photos):

@@ -9,7 +9,7 @@ from vise_kg.models.pretrained import SIGLIP, Pretrained, is_siglip, weights_has
 from vise_kg.ontology.hierarchy import Floats, Hierarchy
 from vise_kg.ontology.prompts import everyday_prompts, leaf_prompts, other_event_prompts
 from vise_kg.scoring.outputs import unit_length
-from vise_kg.scoring.text_head import Prompts, TextHead
+from vise_kg.scoring.text_head import EVENT_MARGIN, UNRIVALLED_EVENT_MARGIN, Prompts, TextHead
 
 # A rival this close to one of the ontology's own leaves is that leaf under another name.
 _SAME_CONCEPT = 0.9
@@ -43,4 +43,5 @@ def text_head(hierarchy: Hierarchy, pretrained: Pretrained) -> TextHead:
         return bool((leaves.means @ unit_length(rival.mean(0))).max() < _SAME_CONCEPT)
 
     everyday, others = (Prompts.of(list(filter(is_distinct, group)), vectors.shape[1]) for group in rivals)
-    return TextHead(leaves, everyday, others, np.zeros_like(leaves.means), np.zeros(len(own), np.float32))
+    margin = EVENT_MARGIN if len(others.starts) else UNRIVALLED_EVENT_MARGIN
+    return TextHead(leaves, everyday, others, np.zeros_like(leaves.means), np.zeros(len(own), np.float32), margin)

@@ -14,6 +14,8 @@ from vise_kg.errors import ViseError, suggest
 from vise_kg.files.hub import WEIGHTS_FILE
 from vise_kg.models.pretrained import Pretrained, is_siglip, is_timm
 
+_CLIP_STAGES = {f"layer{stage + 1}": f"stages.{stage}" for stage in range(4)}
+
 
 class Backbone(nn.Module):
     """Any timm model, or an image model of transformers with a pooled output, such as DINOv2 or SigLIP 2."""
@@ -49,21 +51,20 @@ class Backbone(nn.Module):
         features: Tensor = self.network(images) if self._is_timm else self.network(pixel_values=images).pooler_output
         return features.flatten(1)
 
-    @property
-    def _last_stage(self) -> str:
-        """Its name in CLIP's ResNet, or else in the usual one."""
-        return "stages.3" if hasattr(self.network, "stages") else "layer4"
+    def _own_name(self, part: str) -> str:
+        """CLIP's ResNet has other names for the usual ones."""
+        return _CLIP_STAGES.get(part, part) if hasattr(self.network, "stages") else part
 
     def _last_blocks(self, images: Tensor) -> list[Tensor]:
         maps = self.network.forward_intermediates(images, indices=[-2], stop_early=True, intermediates_only=True)
-        for block in self.network.get_submodule(self._last_stage):
+        for block in self.network.get_submodule(self._own_name("layer4")):
             maps.append(block(maps[-1]))
         return list(maps)
 
     def freeze(self, *, before: str = "", batch_norm: bool = False) -> None:
         """Stop training all that comes before a named part, such as `layer4`, and perhaps batch norm's statistics."""
         parts = dict(self.network.named_modules())
-        before = self._last_stage if before == "last_stage" else before
+        before = self._own_name(before)
         if before not in parts:
             raise ViseError(f"The backbone has no part {before!r}.{suggest(before, parts)}")
         frozen = list(parts.values())[: list(parts).index(before)]

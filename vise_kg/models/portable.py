@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vise_kg.models.backbone import Backbone
-from vise_kg.scoring import example_head, text_head
+from vise_kg.scoring import text_head
 from vise_kg.scoring.example_head import ExampleHead
 from vise_kg.scoring.ontology_head import OntologyHead
 from vise_kg.scoring.scorer import Scorer
@@ -66,9 +66,9 @@ def _examples(head: ExampleHead, features: Tensor) -> tuple[Tensor, Tensor]:
     by_text, event = _text(head.texts, features)
     own_text, other_text = (by_text[:, torch.tensor(np.flatnonzero(part))] for part in (head.trained, ~head.trained))
     cosines = functional.normalize(features) @ torch.tensor(head.examples.T)
-    votes = (example_head.SHARPNESS * (cosines - 1)).exp() @ torch.tensor(head.votes)
-    trained = (example_head.TRAINED_VOTES * votes + example_head.TRAINED_TEXT * own_text).log_softmax(1)
-    rivals = example_head.RIVAL_VOTES * votes + example_head.RIVAL_TEXT * own_text
+    votes = (head.sharpness * (cosines - 1)).exp() @ torch.tensor(head.votes)
+    trained = (head.trained_votes * votes + head.trained_text * own_text).log_softmax(1)
+    rivals = head.rival_votes * votes + head.rival_text * own_text
     to_beat = (trained.exp() * rivals).sum(1, keepdim=True) + trained.exp() @ torch.tensor(head.handicaps)
     return torch.cat([trained, other_text - to_beat], 1)[:, torch.tensor(head.order)], event
 

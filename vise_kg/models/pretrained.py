@@ -6,7 +6,7 @@ import logging
 import re
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -51,6 +51,11 @@ class Pretrained:
             "two blocks" if self.two_blocks else self.two_stages,
         )
 
+    def preprocessing_at(self, size: int | None) -> Preprocessing:
+        if size and size % 32 and _architecture(self.folder).endswith("_clip"):
+            raise ViseError(f"CLIP's ResNet needs a size that is a multiple of 32 pixels, not {size}.")
+        return msgspec.structs.replace(self.preprocessing, size=size or self.preprocessing.size)
+
     def copy_to(self, folder: Path) -> None:
         """Copy what is needed to encode photos, which leaves out a text model."""
         from safetensors import safe_open
@@ -74,14 +79,14 @@ def find_pretrained(name: str, *, two_stages: bool = False, two_blocks: bool = F
     model, size = split_size(name)
     folder = pretrained_folder(model)
     try:
-        own = _own_preprocessing(folder)
-        preprocessing = msgspec.convert(own | {"size": size or own["size"]} | changes, Preprocessing)
+        preprocessing = msgspec.convert(_own_preprocessing(folder) | changes, Preprocessing)
     except (KeyError, ValueError, FileNotFoundError, msgspec.ValidationError) as error:
         raise ViseError(f"{name} is not an image model that vise-kg can read ({error}).") from error
-    is_resnet = bool(_RESNETS.fullmatch(read_config(folder).get("architecture", "")))
-    if size and not (is_resnet and size in _SIZES):
+    is_resnet = bool(_RESNETS.fullmatch(_architecture(folder)))
+    if size is not None and not (is_resnet and size in _SIZES):
         raise ViseError(f"{name}: only a timm ResNet takes another size, from {_SIZES[0]} to {_SIZES[-1]} pixels.")
-    return Pretrained(folder, preprocessing, two_stages and is_timm(folder), two_blocks and is_resnet)
+    found = Pretrained(folder, preprocessing, two_stages and is_timm(folder), two_blocks and is_resnet)
+    return replace(found, preprocessing=found.preprocessing_at(size))
 
 
 def split_size(name: str) -> tuple[str, int | None]:
@@ -124,6 +129,10 @@ def weights_hash(folder: Path, *, with_text_model: bool = False) -> str:
     if not note.exists():
         write_atomically(note, content_hash(file) if with_text_model else _image_model_hash(file))
     return note.read_text(encoding="utf-8")
+
+
+def _architecture(folder: Path) -> str:
+    return str(read_config(folder).get("architecture", ""))
 
 
 def _image_model_hash(file: Path) -> str:

@@ -11,15 +11,12 @@ from vise_kg.scoring.decoding import log_sum_exp
 from vise_kg.scoring.outputs import unit_length
 from vise_kg.scoring.text_head import TextHead
 
-# All chosen by cross-validation on training and validation photos, for SigLIP 2 base.
-SHARPNESS = 1.8
-TRAINED_VOTES, TRAINED_TEXT = 12.5, 0.5
-RIVAL_VOTES, RIVAL_TEXT = 2.0, 0.8
+_SHARPNESS = 1.8
 
 
-def likeness(photos: Floats, examples: Floats) -> Floats:
+def likeness(photos: Floats, examples: Floats, sharpness: float = _SHARPNESS) -> Floats:
     """[photos, examples]: a Gaussian kernel on features of unit length."""
-    kernel: Floats = np.exp(SHARPNESS * (photos @ examples.T - 1))
+    kernel: Floats = np.exp(sharpness * (photos @ examples.T - 1))
     return kernel
 
 
@@ -36,6 +33,17 @@ class ExampleHead:
     """[examples, trained]: weighted by likeness, they sum to about 1 for a photo's own leaf, and 0 for the others."""
     handicaps: Floats
     """[trained, untrained]: by how much a challenger's text must lead."""
+    # All chosen by cross-validation on training and validation photos, for SigLIP 2 base.
+    sharpness: float = _SHARPNESS
+    trained_votes: float = 12.5
+    trained_text: float = 0.5
+    rival_votes: float = 2.0
+    rival_text: float = 0.8
+
+    def __post_init__(self) -> None:
+        trained, leaves = int(self.trained.sum()), len(self.texts.bias)
+        if (self.votes.shape, self.handicaps.shape) != ((len(self.examples), trained), (trained, leaves - trained)):
+            raise ValueError("the head's arrays do not fit each other")
 
     @cached_property
     def order(self) -> NDArray[np.intp]:
@@ -51,10 +59,11 @@ class ExampleHead:
 
     def _logits(self, features: Floats) -> Floats:
         by_text = self.texts.leaf_logits(features)
-        votes, own_text = likeness(unit_length(features), self.examples) @ self.votes, by_text[:, self.trained]
-        trained = TRAINED_VOTES * votes + TRAINED_TEXT * own_text
+        own_text = by_text[:, self.trained]
+        votes = likeness(unit_length(features), self.examples, self.sharpness) @ self.votes
+        trained = self.trained_votes * votes + self.trained_text * own_text
         trained -= log_sum_exp(trained)[:, None]
         shares = np.exp(trained)
-        to_beat = (shares * (RIVAL_VOTES * votes + RIVAL_TEXT * own_text)).sum(1, keepdims=True)
+        to_beat = (shares * (self.rival_votes * votes + self.rival_text * own_text)).sum(1, keepdims=True)
         untrained = by_text[:, ~self.trained] - to_beat - shares @ self.handicaps
         return np.hstack([trained, untrained])[:, self.order]

@@ -18,7 +18,9 @@ SHARE_OF_MEAN = 0.5
 LEAF_SCALE = 100.0
 EVENT_SCALE = 60.0
 OTHER_EVENT_HANDICAP = 2.8
-_EVENT_MARGIN = -4.42
+EVENT_MARGIN = -4.42
+UNRIVALLED_EVENT_MARGIN = -4.25
+"""For an ontology that leaves no other events as rivals, under which all odds run higher."""
 _EVENTS_TAKEN_FOR_NONE = 0.04
 
 
@@ -59,7 +61,7 @@ class TextHead:
     weight: Floats
     """[leaves, features]: a correction of the texts' logits. Only models of format 1 have one that is not zero."""
     bias: Floats
-    event_margin: float = _EVENT_MARGIN
+    event_margin: float = EVENT_MARGIN
 
     def leaf_logits(self, features: Floats) -> Floats:
         photos = unit_length(features)

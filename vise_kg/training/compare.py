@@ -4,6 +4,7 @@ import dataclasses
 import logging
 import tempfile
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -55,15 +56,19 @@ def comparison_table(
     ]
     if own_loss := find_loss(loss):
         rows.append((f"{rows[0][0]} with {loss_name(own_loss)}", rows[0][1], own_loss))
-    records = []
+    # All are planned first, so that a mistake in the last does not waste the training of the others.
+    plans, splits_at = [], cache(partial(labelled_splits, data, hierarchy))
     for name, recipe, row_loss in rows:
-        splits = labelled_splits(data, hierarchy, recipe.data.test_fraction)
+        splits = splits_at(recipe.data.test_fraction)
         if not splits.get(split):
             raise ViseError(
                 f"{data} has no {split!r} split. Add one, or hold some out with --set data.test_fraction=0.2."
             )
-        planned, results = plan_run(recipe, hierarchy, splits, device, row_loss), []
-        for seed in range(recipe.seed, recipe.seed + seeds):
+        plans.append((name, splits, plan_run(recipe, hierarchy, splits, device, row_loss)))
+    records = []
+    for name, splits, planned in plans:
+        results = []
+        for seed in range(planned.recipe.seed, planned.recipe.seed + seeds):
             log.info("Training %s with seed %d.", name, seed)
             run = dataclasses.replace(planned, recipe=msgspec.structs.replace(planned.recipe, seed=seed))
             results.append(_measures(run, splits, split))

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct, field
 
+from vise_kg import workers
 from vise_kg.files.locations import PathLike, packaged
 from vise_kg.files.recipes import load_recipe, recipe_names
 from vise_kg.images.preprocessing import Fit
@@ -152,7 +153,8 @@ def _without_path(model: str) -> str:
 def with_one_backbone(recipe: Recipe) -> Recipe:
     """The recipe with the first of its backbones that can be had, since a mirror of the hub may lack some."""
     names = recipe.backbone.names
-    chosen = first_at_hand(names) if len(names) > 1 else names[0]
+    # Processes that took different ones would mix their features.
+    chosen = max(workers.gather(first_at_hand(names)), key=names.index) if len(names) > 1 else names[0]
     return msgspec.structs.replace(recipe, backbone=msgspec.structs.replace(recipe.backbone, name=chosen))
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
-import msgspec
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -52,7 +51,7 @@ def finetune(
 ) -> tuple[Pretrained, NodeHead, History]:
     """Train backbone and head together on photos that are all readable, and write the backbone to a folder."""
     schedule, seed = run.recipe.finetune, run.recipe.seed
-    crops = msgspec.structs.replace(start.preprocessing, size=schedule.size or start.preprocessing.size)
+    crops = start.preprocessing_at(schedule.size)
     train = run.examples(run.train, PhotoInputs([photo.path for photo in run.train], crops, schedule.min_area, seed))
     val_inputs = PhotoInputs([photo.path for photo in run.val], start.preprocessing)
     val = run.examples(run.val, val_inputs) if run.val else None

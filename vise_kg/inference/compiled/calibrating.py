@@ -20,8 +20,11 @@ _KEPT_IN_FLOAT = ["Add", "Subtract", "Multiply", "Divide", "AvgPool", "ReduceMea
 
 def calibrated(model: Any, photos: Sequence[Pixels]) -> Any:
     batches = [pixels[None].copy() for pixels in photos]
-    settings: dict[str, Any] = {"model_type": nncf.ModelType.TRANSFORMER}
-    if not any(step.get_type_name() in _ATTENTION for step in model.get_ops()):
+    kinds = {step.get_type_name() for step in model.get_ops()}
+    settings: dict[str, Any] = {}
+    if not kinds.isdisjoint(_ATTENTION):
+        settings = {"model_type": nncf.ModelType.TRANSFORMER}
+    elif "GroupConvolution" not in kinds:
         _round_convolutions(model, batches)
         settings = {
             "preset": nncf.QuantizationPreset.MIXED,
