@@ -22,7 +22,7 @@ ROWS = {
     split: list(map(json.loads, (EVENTS / f"{split}.jsonl").read_text().splitlines()))
     for split in ("train", "val", "test")
 }
-WITHHELD = set(random.Random(0).sample(sorted({row["leaf_wd_id"] for row in ROWS["train"]}), 10))
+LEAVES = sorted({row["leaf_wd_id"] for row in ROWS["train"]})
 
 
 class Jobs:
@@ -94,12 +94,28 @@ class Jobs:
             few = self.manifest("five", {"train": [row for rows in classes.values() for row in rows[:5]]})
             self.score(f"accurate, five photos a class, draw {seed}", model=self.train(few, "accurate"))
 
+    def each_withheld(self) -> None:
+        """Every leaf loses its photos once, about ten at a time. One draw of ten has too few photos to be sure of."""
+        leaves = random.Random(0).sample(LEAVES, len(LEAVES))
+        right = {"zero-shot": 0.0, "accurate": 0.0}
+        for draw in range(6):
+            seen, unseen = self.without(set(leaves[draw::6]))
+            for name, model in zip(right, (None, self.train(seen, "accurate")), strict=True):
+                result = vise_kg.evaluate(
+                    unseen, model=model, ontology="vise-o", split=self.split, duplicates=False, store=self.store
+                )
+                right[name] += result["top1"] * result["images"]
+        for name, count in right.items():
+            print(f"each leaf withheld once: {name}", f"top1 {100 * count / len(ROWS[self.split]):.1f}", sep="\t")
+
+    def without(self, leaves: set[str]) -> tuple[Path, Path]:
+        """The manifests of the other leaves' photos to train on, and of these leaves' photos to score."""
+        kept = {split: [row for row in ROWS[split] if row["leaf_wd_id"] not in leaves] for split in ("train", "val")}
+        scored = {self.split: [row for row in ROWS[self.split] if row["leaf_wd_id"] in leaves]}
+        return self.manifest("seen", kept), self.manifest("unseen", scored)
+
     def withheld(self) -> None:
-        kept = {split: [row for row in ROWS[split] if row["leaf_wd_id"] not in WITHHELD] for split in ("train", "val")}
-        seen = self.manifest("seen", kept)
-        unseen = self.manifest(
-            "unseen", {self.split: [row for row in ROWS[self.split] if row["leaf_wd_id"] in WITHHELD]}
-        )
+        seen, unseen = self.without(set(random.Random(0).sample(LEAVES, 10)))
         self.score("withheld leaves: zero-shot", unseen, ontology="vise-o")
         self.score("withheld leaves: accurate", unseen, model=self.train(seen, "accurate"))
         for recipe in ("gcn", "gcn-identity", "default"):
@@ -110,7 +126,7 @@ class Jobs:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", default=["zero_shot", "trained", "five_photos", "withheld"])
+    parser.add_argument("jobs", nargs="*", default=["zero_shot", "trained", "five_photos", "withheld", "each_withheld"])
     parser.add_argument("--split", choices=("val", "test"), default="test")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -19,7 +19,8 @@ MAX_EXAMPLES = 4096
 _PART = 4096
 # Chosen with the constants of the head.
 _RIDGE = 0.2
-_BASE_HANDICAP = 3.6
+_BASE_HANDICAP = 3.1
+_DOUBT, _FEW_PHOTOS = 2.8, 5
 _PER_SPREAD, _PER_CLAIM = 1.4, 0.85
 _LEAST_CLAIM = 0.005
 _PRIOR_SPREAD, _PRIOR_PHOTOS = 3, 3
@@ -79,5 +80,7 @@ def _handicaps(by_text: Floats, allowed: NDArray[np.bool_], targets: Floats, tra
     # The photos that a challenger's text wrongly claims, in units of a mean class.
     claims = (softmax(by_text) * ~allowed)[:, ~trained].sum(0) / photos.mean()
     usual = _BASE_HANDICAP + _PER_SPREAD * spread + _PER_CLAIM * np.log(claims + _LEAST_CLAIM)
+    # A few photos cannot show which texts mislead.
+    doubt = _DOUBT * np.minimum(_FEW_PHOTOS / photos, 1)
     # A leaf whose own text says nothing, such as "day two", trails on all its photos, and must still win them.
-    return np.asarray(usual + np.maximum(lead, 0), np.float32)
+    return np.asarray(usual + doubt + np.maximum(lead, 0), np.float32)
