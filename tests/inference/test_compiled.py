@@ -50,7 +50,7 @@ def test_the_default_siglip_needs_no_calibration(siglip):
 
 
 def test_a_resnet_needs_calibration_and_stays_close():
-    pretrained = find_pretrained(f"{RESNET18}@96", two_blocks=True)
+    pretrained = find_pretrained(f"{RESNET18}@96")
     assert int8_graph(pretrained) is None
     graph = int8_graph(pretrained, [pretrained.preprocessing.pixels(photo) for photo in PHOTOS])
     assert agreement(open_encoder(pretrained, "int8", "cpu", graph), pretrained) > 0.97

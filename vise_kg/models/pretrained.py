@@ -39,7 +39,7 @@ class Pretrained:
     two_stages: bool = False
     """Pool a timm model's last stage but one too. It is less bound to ImageNet's classes, and costs nothing."""
     two_blocks: bool = False
-    """Pool a ResNet's last two blocks instead, and leave out whatever follows them."""
+    """Pool a ResNet's last two blocks instead. In CLIP's, that is better than its attention, and quicker."""
 
     @cached_property
     def key(self) -> str:
@@ -52,7 +52,7 @@ class Pretrained:
         )
 
     def preprocessing_at(self, size: int | None) -> Preprocessing:
-        if size and size % 32 and _architecture(self.folder).endswith("_clip"):
+        if size and size % 32 and _is_clip(self.folder):
             raise ViseError(f"CLIP's ResNet needs a size that is a multiple of 32 pixels, not {size}.")
         return msgspec.structs.replace(self.preprocessing, size=size or self.preprocessing.size)
 
@@ -82,10 +82,9 @@ def find_pretrained(name: str, *, two_stages: bool = False, two_blocks: bool = F
         preprocessing = msgspec.convert(_own_preprocessing(folder) | changes, Preprocessing)
     except (KeyError, ValueError, FileNotFoundError, msgspec.ValidationError) as error:
         raise ViseError(f"{name} is not an image model that vise-kg can read ({error}).") from error
-    is_resnet = bool(_RESNETS.fullmatch(_architecture(folder)))
-    if size is not None and not (is_resnet and size in _SIZES):
+    if size is not None and not (_RESNETS.fullmatch(_architecture(folder)) and size in _SIZES):
         raise ViseError(f"{name}: only a timm ResNet takes another size, from {_SIZES[0]} to {_SIZES[-1]} pixels.")
-    found = Pretrained(folder, preprocessing, two_stages and is_timm(folder), two_blocks and is_resnet)
+    found = Pretrained(folder, preprocessing, two_stages and is_timm(folder), two_blocks and _is_clip(folder))
     return replace(found, preprocessing=found.preprocessing_at(size))
 
 
@@ -133,6 +132,10 @@ def weights_hash(folder: Path, *, with_text_model: bool = False) -> str:
 
 def _architecture(folder: Path) -> str:
     return str(read_config(folder).get("architecture", ""))
+
+
+def _is_clip(folder: Path) -> bool:
+    return _architecture(folder).endswith("_clip")
 
 
 def _image_model_hash(file: Path) -> str:
