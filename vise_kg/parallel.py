@@ -1,14 +1,18 @@
 """Work on several cores, in order and in bounded memory."""
 
+import contextlib
+import functools
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_BLAS_LIMIT = threading.RLock()
 
 
 def cores() -> int:
@@ -31,6 +35,20 @@ def map_ahead(work: Callable[[Item], Result], items: Iterable[Item], *, ahead: i
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextlib.contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For small matrix products beside other work. BLAS's own threads would keep spinning long after each."""
+    with _BLAS_LIMIT, _thread_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+@functools.cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

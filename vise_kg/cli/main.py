@@ -1,6 +1,8 @@
 """The `vise-kg` command."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -30,6 +32,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # The process is ours. Walking all of torch's objects for garbage would take seconds.
+        gc.set_threshold(2000, 10, 200)
+        atexit.register(gc.freeze)
     parser = build_parser()
     arguments = parser.parse_args(argv)
     if arguments.version:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from vise_kg.errors import ViseError
 from vise_kg.ontology.hierarchy import Floats, Hierarchy
 from vise_kg.ontology.node import Node
+from vise_kg.parallel import one_blas_thread
 from vise_kg.scoring.decoding import softmax
 
 DEFAULT_CONFIDENCE = 0.7
@@ -42,6 +43,7 @@ class Scorer:
     """The IDs of the nodes that an answer may back off to."""
     temperature: float = 1.0
 
+    @one_blas_thread()
     def score(self, features: Floats) -> Scores:
         leaves = softmax(self.head.leaf_logits(features) / self.temperature)
         # Multiples of 2^-24 add up exactly in any order, so rounding cannot lift a child above its parent.

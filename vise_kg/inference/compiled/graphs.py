@@ -60,7 +60,7 @@ def _prepared(key: str, build: Callable[[], Any]) -> Path:
     folder = cache_folder("networks") / key
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            log.info("Preparing the network for this processor, once.")
+            log.info("Preparing the %s network for this processor, once.", "int8" if "-int8" in key else "full")
             model = build()
             with atomic_folder(folder) as draft:
                 try:
