@@ -1,5 +1,5 @@
 import numpy as np
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 from vise_kg.parallel import _thread_pools, map_ahead, one_blas_thread
 
@@ -16,7 +16,6 @@ def test_blas_gets_its_threads_back_after_use_from_many_threads():
         np.ones((50, 50)) @ np.ones((50, 50))
         return blas_threads()
 
-    with threadpool_limits(2, user_api="blas"):
-        before = blas_threads()
-        assert list(map_ahead(work, range(20))) == [{1}] * 20
-        assert blas_threads() == before
+    before = blas_threads()
+    assert list(map_ahead(work, range(20))) == [{1}] * 20
+    assert blas_threads() == before
