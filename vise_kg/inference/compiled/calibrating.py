@@ -12,6 +12,7 @@ import openvino as ov
 from openvino import opset13 as ops
 
 from vise_kg.images.preprocessing import Pixels
+from vise_kg.inference.compiled import core
 
 _ATTENTION = ("Softmax", "ScaledDotProductAttention")
 # Between convolutions, these are as quick in fp32, and rounding their inputs would only add noise.
@@ -45,7 +46,7 @@ def _round_convolutions(model: Any, batches: Sequence[Pixels]) -> None:
     if not layers:
         return
     means = [ops.reduce_mean(convolution.input_value(0), np.array([0, 2, 3])) for convolution, _ in layers]
-    probe = ov.Core().compile_model(ov.Model(means, model.get_parameters()), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+    probe = core().compile_model(ov.Model(means, model.get_parameters()), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
     measured = zip(*(probe(batch).to_tuple() for batch in batches), strict=True)
     for number, ((convolution, bias), inputs) in enumerate(zip(layers, measured, strict=True)):
         weight = _constant(convolution.input(1))

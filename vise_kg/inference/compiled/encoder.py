@@ -9,12 +9,12 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
-import openvino as ov
 
 from vise_kg.errors import ViseError
 from vise_kg.images.finding import content_hash
 from vise_kg.images.loader import ImageSource, UnreadableImageError
 from vise_kg.images.preprocessing import Pixels
+from vise_kg.inference.compiled import core
 from vise_kg.inference.compiled.graphs import GRAPH_FILE, float_graph
 from vise_kg.models.pretrained import Pretrained
 from vise_kg.ontology.hierarchy import Floats
@@ -63,7 +63,7 @@ class CompiledEncoder:
             "INFERENCE_PRECISION_HINT": "bf16" if self.precision == "bf16" else "f32",
         }
         try:
-            network = _core().compile_model(graph, "CPU", settings)
+            network = core().compile_model(graph, "CPU", settings)
         except RuntimeError as error:
             raise ViseError(f"{graph} is damaged. Delete its folder, and the network will be prepared anew.") from error
         idle: SimpleQueue[Any] = SimpleQueue()
@@ -86,9 +86,4 @@ class CompiledEncoder:
 
 
 def has_bf16() -> bool:
-    return "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-
-
-@functools.cache
-def _core() -> Any:
-    return ov.Core()
+    return "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")

@@ -15,7 +15,7 @@ from vise_kg.files.atomic import atomic_folder
 from vise_kg.files.locations import cache_folder
 from vise_kg.files.vectors import digest
 from vise_kg.images.preprocessing import Pixels
-from vise_kg.inference.compiled import siglip
+from vise_kg.inference.compiled import core, siglip
 from vise_kg.models.pretrained import Pretrained
 
 log = logging.getLogger(__name__)
@@ -37,30 +37,30 @@ def float_graph(pretrained: Pretrained) -> Path:
             example = torch.zeros(shape, dtype=torch.uint8)
             return ov.convert_model(Backbone(pretrained), example_input=example, input=[(shape, ov.Type.u8)])
 
-    return _prepared(pretrained.key, convert)
+    return _prepared(pretrained.key, "full", convert)
 
 
 def int8_graph(pretrained: Pretrained, calibration: Sequence[Pixels] = ()) -> Path | None:
     """The folder of a backbone in int8. All but SigLIP take their ranges from calibration photos, and need some."""
     if siglip.can_build(pretrained):
-        return _prepared(f"{pretrained.key}-int8v{siglip.VERSION}", lambda: siglip.int8_siglip(pretrained))
+        return _prepared(f"{pretrained.key}-int8v{siglip.VERSION}", "int8", lambda: siglip.int8_siglip(pretrained))
     if not calibration:
         return None
 
     def quantise() -> Any:
         from vise_kg.inference.compiled.calibrating import calibrated
 
-        return calibrated(ov.Core().read_model(float_graph(pretrained) / GRAPH_FILE), calibration)
+        return calibrated(core().read_model(float_graph(pretrained) / GRAPH_FILE), calibration)
 
     photos_key = digest(*(zlib.crc32(pixels.tobytes()) for pixels in calibration))[:12]
-    return _prepared(f"{pretrained.key}-int8-{photos_key}", quantise)
+    return _prepared(f"{pretrained.key}-int8-{photos_key}", "int8", quantise)
 
 
-def _prepared(key: str, build: Callable[[], Any]) -> Path:
+def _prepared(key: str, kind: str, build: Callable[[], Any]) -> Path:
     folder = cache_folder("networks") / key
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            log.info("Preparing the %s network for this processor, once.", "int8" if "-int8" in key else "full")
+            log.info("Preparing the %s network for this processor, once.", kind)
             model = build()
             with atomic_folder(folder) as draft:
                 try:
